@@ -1,0 +1,39 @@
+"""Impasto's errors. Each message is one line that names the cause and, where there is one, the remedy."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class ImpastoError(Exception):
+    """Base of every error that Impasto raises on purpose."""
+
+
+class InputError(ImpastoError):
+    """A file or array is missing, damaged or unusable."""
+
+
+class OptionError(ImpastoError, ValueError):
+    """A setting is out of range or contradicts another."""
+
+
+class OutputError(ImpastoError):
+    """The result cannot be written where or how it was asked for."""
+
+
+class ModelError(ImpastoError):
+    """A model cannot be loaded or run."""
+
+
+class RenderError(ImpastoError):
+    """A part of the picture could not be rendered, here or on a cluster."""
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Turn a missing optional package into the command that installs it."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise ImpastoError(
+            f"this needs {error.name}; in Impasto's folder, run: pip install '.[{extra}]'"
+        ) from error
