@@ -1,0 +1,1 @@
+"""Pixels and files: reading, colour, resampling and streamed writing."""
