@@ -1,0 +1,51 @@
+"""A small image seen at a larger size, before any texture is added."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from impasto.imaging.mosaic import Mosaic
+from impasto.imaging.planes import Pixels, Planes, as_rgb, to_planes
+from impasto.imaging.region import Region, Size
+from impasto.imaging.resample import resample
+
+TILE = 640  # Side of the upscaler's tiles, in its own output pixels.
+TILE_MEMORY = 200 * 2**20
+
+
+@dataclass(frozen=True)
+class LearnedUpscaler:
+    """H_FSR in the paper: a network that enlarges by a fixed factor and sees `margin` pixels around."""
+
+    network: Callable[[Planes], Planes]
+    factor: int
+    margin: int
+
+
+class Enlargement:
+    """Any region of `pixels` at `size`, by the learned upscaler or by interpolation."""
+
+    def __init__(self, pixels: Pixels, size: Size, upscaler: LearnedUpscaler) -> None:
+        self.size = size
+        self.source_size = Size(pixels.shape[1], pixels.shape[0])
+        self._pixels = pixels
+        self._upscaler = upscaler
+        upscaled = self.source_size.region.scaled(upscaler.factor).size
+        self._upscaled = Mosaic(upscaled, TILE, self._upscale, TILE_MEMORY)
+
+    def source(self, region: Region) -> Planes:
+        return as_rgb(to_planes(self._pixels[region.slices]))
+
+    def bicubic(self, region: Region) -> Planes:
+        return resample(self.source, self.source_size, self.size, region)
+
+    def structure(self, region: Region, cell: int = 1) -> Planes:
+        """The learned upscaler's result, with one sample per `cell` output pixels."""
+        return resample(self._upscaled.read, self._upscaled.size, self.size, region, cell)
+
+    def _upscale(self, tile: Region) -> Planes:
+        factor = self._upscaler.factor
+        window = tile.cells(factor).grown(self._upscaler.margin) & self.source_size.region
+        upscaled = self._upscaler.network(self.source(window))
+        return np.ascontiguousarray(upscaled[:, *tile.within(window.scaled(factor))])

@@ -1,0 +1,48 @@
+"""The paper's model, which matches and moves VGG features."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from impasto.imaging.planes import Planes
+from impasto.imaging.region import Region
+from impasto.texture.enlargement import Enlargement
+from impasto.texture.model import Model
+from impasto.texture.patches import Descriptors, Patching
+
+VGG_MARGIN = 3  # Cells that relu3_1 sees around its own.
+
+
+class FeatureModel(Model):
+    """Eq. 1–3 as published: match on relu3_1, transfer relu1_1, and let the fuser paint."""
+
+    network_names = ("upscaler", "fuser", "matcher", "extractor")
+    atlas_pixels = 2**20
+    mirrors = False
+    averages = True
+    projects = False
+    variety = 0.0
+    needs_reference = True
+
+    def patching(self, scale: float) -> Patching:
+        return Patching(cell=4, side=3, stride=2, step=2, context=0)
+
+    def guide(self, enlargement: Enlargement, cells: Region, cell: int) -> Planes:
+        window = cells.grown(VGG_MARGIN)
+        return self.networks["matcher"](enlargement.bicubic(window.scaled(cell)))[:, *cells.within(window)]
+
+    def describe(self, guide: Planes, patching: Patching, step: int) -> Descriptors:
+        windows = sliding_window_view(guide, (patching.side, patching.side), axis=(1, 2))[:, ::step, ::step]
+        vectors = np.moveaxis(windows, 0, -1).reshape(*windows.shape[1:3], -1)
+        # Among unit vectors, the nearest is the one with the highest normalised correlation.
+        length = np.linalg.norm(vectors, axis=-1, keepdims=True).clip(min=1e-6)
+        return Descriptors(vectors / length, np.ones(vectors.shape[:2], np.float32))
+
+    def texture(self, reference: Planes, blurred: Enlargement) -> Planes:
+        return self.networks["extractor"](reference)
+
+    def fuse(self, enlargement: Enlargement, texture: Planes, region: Region, strength: float) -> Planes:
+        plain = self.plain(enlargement, region)
+        return plain + strength * (self.networks["fuser"](enlargement.structure(region), texture) - plain)
+
+    def plain(self, enlargement: Enlargement, region: Region) -> Planes:
+        return enlargement.bicubic(region)

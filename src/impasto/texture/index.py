@@ -1,0 +1,71 @@
+"""Approximate nearest neighbours, by an inverted file over k-means clusters."""
+
+import math
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vectors = NDArray[np.float32]
+
+SAMPLES_PER_CLUSTER = 64
+ITERATIONS = 4
+TAG_DEPTH = 8
+STRANGENESS = 10
+
+
+def _lift(points: Vectors) -> Vectors:
+    """Columns (p, −|p|²/2): their product with (q, 1) is largest for the point nearest to q."""
+    return np.vstack([points.T, -0.5 * np.einsum("nd,nd->n", points, points)])
+
+
+def _extend(queries: Vectors) -> Vectors:
+    return np.hstack([queries, np.ones((len(queries), 1), np.float32)])
+
+
+def _centroids(points: Vectors, count: int) -> Vectors:
+    sample = np.random.default_rng(0).permutation(len(points))[: count * SAMPLES_PER_CLUSTER]
+    points = points[sample]
+    centroids = points[:count]
+    for _ in range(ITERATIONS):
+        nearest = (_extend(points) @ _lift(centroids)).argmax(axis=1)
+        members = (nearest == np.unique(nearest)[:, None]).astype(np.float32)
+        centroids = members @ points / members.sum(axis=1, keepdims=True)
+    return centroids
+
+
+class Index:
+    """A query is compared with the members of its nearest cluster only.
+
+    Each point also has a random tag, and each query may bring a random taste for tags. That varies the
+    choice among points that are about as near, at the cost of a few more dimensions.
+    """
+
+    def __init__(self, points: Vectors) -> None:
+        # A quarter of the usual √n clusters: each one searched costs a call as well as arithmetic.
+        centroids = _centroids(points, math.isqrt(len(points)) // 4 + 1)
+        used, clusters = np.unique((_extend(points) @ _lift(centroids)).argmax(axis=1), return_inverse=True)
+        self._centroids = centroids[used]
+        self._radius = np.linalg.norm(points[::8] - self._centroids[clusters[::8]], axis=1).mean()
+        tags = np.random.default_rng(0).standard_normal((TAG_DEPTH, len(points)), np.float32)
+        tagged = np.vstack([_lift(points), tags / np.linalg.norm(tags, axis=0)])
+        self._members = self._group(clusters)
+        self._points = [tagged[:, members] for members in self._members]
+
+    def nearest(self, queries: Vectors, tastes: Vectors) -> NDArray[np.intp]:
+        """With `tastes` of zero, the nearest points. Longer ones give chance more say."""
+        extended = _extend(queries)
+        clusters = (extended @ _lift(self._centroids)).argmax(axis=1)
+        # Queries unlike any point would all pick the same outlier, so chance grows with the distance.
+        beyond = np.linalg.norm(queries - self._centroids[clusters], axis=1, keepdims=True) - self._radius
+        extended = np.hstack([extended, tastes * (1 + STRANGENESS * beyond.clip(min=0))])
+        found = np.empty(len(queries), np.intp)
+        for group, members, points in zip(self._group(clusters), self._members, self._points, strict=True):
+            if len(group):
+                found[group] = members[(extended[group] @ points).argmax(axis=1)]
+        return found
+
+    def _group(self, clusters: NDArray[np.intp]) -> list[NDArray[np.intp]]:
+        order = clusters.astype(np.uint16).argsort(kind="stable")
+        bounds = clusters[order].searchsorted(np.arange(len(self._centroids) + 1))
+        return [order[start:stop] for start, stop in pairwise(bounds)]

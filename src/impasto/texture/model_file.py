@@ -1,0 +1,69 @@
+"""The model file: a zip of a JSON manifest, ONNX graphs, and weights for further training."""
+
+import hashlib
+import io
+import json
+import zipfile
+import zlib
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from impasto.errors import ModelError
+from impasto.texture.bands import BandModel
+from impasto.texture.features import FeatureModel
+from impasto.texture.model import Geometry, Kind, Model
+
+FORMAT = 1
+MAX_BYTES = 2**30
+SHIPPED = Path(__file__).parents[1] / "models" / "default.impasto"
+KINDS: dict[Kind, type[Model]] = {"bands": BandModel, "features": FeatureModel}
+
+
+@dataclass(frozen=True)
+class ModelFile:
+    kind: Kind
+    geometry: Geometry
+    graphs: Mapping[str, bytes]
+    weights: bytes
+    """The same networks in safetensors form."""
+    recipe: Mapping[str, Any]
+    """The settings that it was trained with."""
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(b"".join(self.graphs[name] for name in sorted(self.graphs))).hexdigest()
+
+    def to_bytes(self) -> bytes:
+        manifest = {
+            "format": FORMAT,
+            "kind": self.kind,
+            "geometry": asdict(self.geometry),
+            "recipe": self.recipe,
+        }
+        members = {"model.json": json.dumps(manifest, indent=2).encode(), "weights.safetensors": self.weights}
+        members |= {f"{name}.onnx": graph for name, graph in self.graphs.items()}
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w") as archive:
+            for name, content in members.items():
+                archive.writestr(zipfile.ZipInfo(name), content)
+        return buffer.getvalue()
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        try:
+            with zipfile.ZipFile(path) as archive:
+                if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+                    raise ModelError(f"{path}: a model may unpack to 1 GB at most")
+                manifest = json.loads(archive.read("model.json"))
+                if manifest["format"] > FORMAT:
+                    raise ModelError(f"{path}: made by a newer Impasto; upgrade to use it")
+                kind = manifest["kind"]
+                graphs = {name: archive.read(f"{name}.onnx") for name in KINDS[kind].network_names}
+                weights = archive.read("weights.safetensors")
+                return cls(kind, Geometry(**manifest["geometry"]), graphs, weights, manifest["recipe"])
+        except OSError as error:
+            raise ModelError(f"{path}: {error.strerror}") from error
+        except (zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValueError) as error:
+            raise ModelError(f"{path}: damaged, or not a model that `impasto train` wrote") from error
