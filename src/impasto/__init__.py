@@ -1,0 +1,31 @@
+"""Enlarge digitised paintings so that they still look like paint."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from impasto.errors import ImpastoError, InputError, ModelError, OptionError, OutputError, RenderError
+from impasto.version import __version__
+
+if TYPE_CHECKING:
+    from impasto.api import Result, Upscaler, upscale, upscale_file
+
+__all__ = [
+    "ImpastoError",
+    "InputError",
+    "ModelError",
+    "OptionError",
+    "OutputError",
+    "RenderError",
+    "Result",
+    "Upscaler",
+    "__version__",
+    "upscale",
+    "upscale_file",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that `impasto --help` loads no numerical library.
+    if name in __all__:
+        return getattr(import_module("impasto.api"), name)
+    raise AttributeError(f"module 'impasto' has no attribute {name!r}")

@@ -1,0 +1,81 @@
+"""Who renders the pieces of an output: this machine's cores, or a cluster."""
+
+import os
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from impasto.imaging.picture import Picture
+from impasto.imaging.planes import Pixels
+from impasto.imaging.region import Region
+from impasto.jobs.sizing import Frame
+from impasto.jobs.studio import Studio
+
+MAX_THREADS = 16  # Each holds a block's working memory, and one encoder cannot keep up with more.
+
+
+@dataclass(frozen=True)
+class Commission:
+    """One picture to be rendered."""
+
+    picture: Picture
+    frame: Frame
+    dtype: type[np.uint8 | np.uint16]
+
+
+class Pending(Protocol):
+    def result(self) -> Pixels: ...
+    def cancel(self) -> Any: ...
+
+
+class Crew(ABC):
+    hands: int
+    """How many pieces it works on at once."""
+    blocks_per_piece: int
+
+    @abstractmethod
+    def accept(self, commission: Commission) -> Callable[[Region], Pending]:
+        """A function that starts rendering one region."""
+
+    def render(
+        self, commission: Commission, pieces: Iterable[Region], ahead: int
+    ) -> Generator[Pixels, None, None]:
+        """The pieces in order, with at most `ahead` of them waiting to be collected."""
+        start = self.accept(commission)
+        started: deque[Pending] = deque()
+        try:
+            for piece in pieces:
+                started.append(start(piece))
+                if len(started) > ahead + self.hands:
+                    yield started.popleft().result()
+            while started:
+                yield started.popleft().result()
+        finally:
+            for pending in started:
+                pending.cancel()
+
+
+class _Threads(Crew):
+    blocks_per_piece = 1
+
+    def __init__(self, studio: Studio, pool: ThreadPoolExecutor, hands: int) -> None:
+        self._studio, self._pool, self.hands = studio, pool, hands
+
+    def accept(self, commission: Commission) -> Callable[[Region], Pending]:
+        plan = self._studio.plan(commission.picture, commission.frame.scale, commission.frame.size)
+        return lambda region: self._pool.submit(plan.render, region, commission.dtype)
+
+
+@contextmanager
+def local_crew(studio: Studio) -> Iterator[Crew]:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    hands = min(cores, MAX_THREADS)
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(hands) as pool:
+        yield _Threads(studio, pool, hands)

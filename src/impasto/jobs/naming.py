@@ -1,0 +1,109 @@
+"""Which files a command means, and what their outputs are called."""
+
+import os
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from impasto.errors import InputError, OptionError
+from impasto.imaging import formats
+from impasto.imaging.folders import images_in, is_tile_folder
+from impasto.jobs.output import Request
+from impasto.jobs.sizing import DEFAULT_SCALE
+
+KEPT_FORMATS = (formats.JPEG, formats.PNG, formats.TIFF)  # The others cannot be written, or not large.
+
+
+class Assignment(NamedTuple):
+    source: Path
+    destination: Path
+
+
+def _suffix(source: Path, request: Request) -> str:
+    name = request.encoding.get("format")
+    own = formats.by_suffix(source)
+    chosen = formats.by_name(name) if name else own if own in KEPT_FORMATS else formats.PNG
+    assert chosen
+    return source.suffix if chosen == own else "" if chosen == formats.IIIF else chosen.suffixes[0]
+
+
+def _mark(request: Request) -> str:
+    """What tells an output from the input beside it."""
+    sizing = request.sizing
+    size = (
+        "print"
+        if sizing.get("print_size")
+        else "large"
+        if sizing.get("width") or sizing.get("height")
+        else None
+    )
+    return f"-{size or f'{request.scale or DEFAULT_SCALE:g}x'}" + "-proof" * bool(sizing.get("region"))
+
+
+def _beside(source: Path, request: Request) -> Path:
+    return source.with_name(source.stem + _mark(request) + _suffix(source, request))
+
+
+def _sources(inputs: Sequence[Path], folder: Path | None) -> Iterator[tuple[Path, Path]]:
+    """Each image, with the subfolder that its output goes to."""
+    several = sum(path.is_dir() for path in inputs) > 1
+    for path in inputs:
+        if not path.is_dir():
+            yield path, Path()
+            continue
+        outputs = folder.resolve() if folder and path.resolve() in folder.resolve().parents else None
+        for image in images_in(path):
+            if outputs not in image.resolve().parents and not read_record(image):
+                yield image, Path(path.resolve().name if several else "", image.parent.relative_to(path))
+
+
+def _key(path: Path) -> str:
+    """Names that some file system would take for the same."""
+    return unicodedata.normalize("NFC", os.path.abspath(path)).casefold()  # noqa: PTH100 - links stay apart
+
+
+def _told_apart(wanted: list[Assignment], request: Request) -> list[Assignment]:
+    """Add the input's own suffix, and then a number, to the names that collide and to no others."""
+    counts = Counter(_key(destination) for _, destination in wanted)
+    taken = {key for key, uses in counts.items() if uses == 1}
+    assignments = []
+    for source, destination in wanted:
+        if counts[_key(destination)] > 1:
+            suffix = _suffix(source, request)
+            stem = f"{destination.name.removesuffix(suffix)}-{source.suffix[1:].lower()}"
+            names = (
+                destination.with_name(f"{stem}{f'-{number}' * (number > 1)}{suffix}") for number in count(1)
+            )
+            destination = next(name for name in names if _key(name) not in taken)
+            taken.add(_key(destination))
+        assignments.append(Assignment(source, destination))
+    return assignments
+
+
+def _is_folder_name(output: str) -> bool:
+    return output.endswith(("/", os.sep)) or (Path(output).is_dir() and not is_tile_folder(Path(output)))
+
+
+def assign(inputs: Sequence[Path], output: str | None, request: Request) -> list[Assignment]:
+    """An output for each image among files and folders.
+
+    `output` names one file's result, or else a folder. Without it, results go beside their inputs.
+    """
+    if output and not _is_folder_name(output):
+        if len(inputs) == 1 and not inputs[0].is_dir():
+            return [Assignment(inputs[0], Path(output))]
+        if formats.by_suffix(Path(output)) or Path(output).is_file():
+            raise OptionError(f"{output}: several pictures need a folder to go to, not a file; name a folder")
+    folder = Path(output) if output else None
+    wanted: dict[Path, Assignment] = {}
+    for source, subfolder in _sources(inputs, folder):
+        destination = _beside(source, request)
+        if folder and (folder / subfolder).resolve() != source.parent.resolve():
+            destination = folder / subfolder / (source.stem + _suffix(source, request))
+        wanted.setdefault(source.resolve(), Assignment(source, destination))
+    if not wanted:
+        raise InputError(f"{', '.join(map(str, inputs))}: no images there to enlarge")
+    return _told_apart(list(wanted.values()), request)

@@ -1,0 +1,78 @@
+"""Turn a crew's pieces into bands of whole rows, from the top down, in bounded memory."""
+
+import tempfile
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
+from itertools import groupby
+from typing import IO
+
+import numpy as np
+
+from impasto.imaging.planes import Pixels
+from impasto.imaging.region import Region
+from impasto.imaging.stream import Layout
+from impasto.jobs.crew import Commission, Crew
+from impasto.jobs.plan import BLOCK
+
+STRIP_MEMORY = 80 * 2**20  # A larger row of blocks waits in a temporary file.
+BAND_BYTES = 2**21
+
+Progress = Callable[[float], object]
+"""Called with the fraction that is done."""
+
+
+def pieces_of(region: Region, blocks: int) -> list[Region]:
+    """The region in reading order, cut on the grid of blocks into pieces `blocks` wide."""
+    cells = region.cells(BLOCK)
+    corners = [(column, row) for row in cells.rows for column in cells.columns[::blocks]]
+    return [Region(column, row, column + blocks, row + 1).scaled(BLOCK) & region for column, row in corners]
+
+
+def _read_across(spool: IO[bytes], strip: list[Region], layout: Layout) -> Iterator[Pixels]:
+    """Bands from a file that holds the pieces of a strip, each after the other."""
+    height = len(strip[0].rows)
+    pixel_bytes = layout.row_bytes // layout.size.width
+    rows_per_band = max(BAND_BYTES // layout.row_bytes, 1)
+    for top in range(0, height, rows_per_band):
+        rows = min(rows_per_band, height - top)
+        parts = []
+        for piece in strip:
+            width = len(piece.columns)
+            spool.seek(((piece.left - strip[0].left) * height + top * width) * pixel_bytes)
+            parts.append(
+                np.frombuffer(spool.read(rows * width * pixel_bytes), layout.dtype).reshape(rows, width, -1)
+            )
+        yield np.hstack(parts)
+
+
+def render_bands(
+    crew: Crew, commission: Commission, layout: Layout, progress: Progress
+) -> Generator[Pixels, None, None]:
+    pieces = pieces_of(commission.frame.region, crew.blocks_per_piece)
+    strip_bytes = BLOCK * layout.row_bytes
+    piece_bytes = strip_bytes * BLOCK * crew.blocks_per_piece // max(layout.size.width, BLOCK)
+    # The crew works a strip ahead while the last one is encoded.
+    ahead = min(strip_bytes, STRIP_MEMORY) // piece_bytes + 1
+    done = 0
+    with (
+        closing(crew.render(commission, pieces, ahead)) as rendered,
+        tempfile.SpooledTemporaryFile(STRIP_MEMORY) as spool,
+    ):
+        for _, group in groupby(pieces, key=lambda piece: piece.top):
+            strip = list(group)
+            spool.seek(0)
+            for piece in strip:
+                spool.write(next(rendered).data)
+                done += piece.size.area
+                progress(done / layout.size.area)
+            yield from _read_across(spool, strip, layout)
+
+
+def render_whole(crew: Crew, commission: Commission) -> Pixels:
+    region = commission.frame.region
+    pixels = np.empty((len(region.rows), len(region.columns), commission.picture.channels), commission.dtype)
+    pieces = pieces_of(region, crew.blocks_per_piece)
+    with closing(crew.render(commission, pieces, crew.hands)) as rendered:
+        for piece, part in zip(pieces, rendered, strict=True):
+            pixels[piece.within(region)] = part
+    return pixels
