@@ -1,0 +1,1 @@
+"""Published networks that training and evaluation share. They need PyTorch."""

@@ -1,0 +1,69 @@
+"""The batch for each step of a stage."""
+
+import json
+import math
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from torch import Tensor
+
+from impasto.errors import InputError
+from impasto.imaging.pairs import pairs_in
+from impasto.training.dataset import FORMAT, MANIFEST
+from impasto.training.examples import Example, prepare, random_sample
+from impasto.training.networks import Networks
+from impasto.training.recipe import Stage
+
+Batch = dict[str, Tensor]
+Pairs = Sequence[tuple[Path, Path]]
+
+
+def read_split(dataset: Path, split: str) -> Pairs:
+    """Each truth with its reference."""
+    try:
+        newer = json.loads((dataset / MANIFEST).read_bytes())["format"] > FORMAT
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{dataset}: not a data set; make one with `impasto dataset`") from error
+    if newer:
+        raise InputError(f"{dataset}: made by a newer Impasto; upgrade to use it")
+    if split != "train" and not any((dataset / split).glob("*")):
+        return []
+    return [(pair.truth, pair.reference) for pair in pairs_in(dataset / split) if pair.reference]
+
+
+class Batches:
+    """Draws samples from a pool of prepared pairs that slides through the data set.
+
+    A batch depends on the seed and the step alone, so a resumed run goes on exactly as it would have.
+    """
+
+    def __init__(self, pairs: Pairs, name: str, stage: Stage, networks: Networks, seed: int) -> None:
+        self._pairs = pairs
+        self._stage = stage
+        self._networks = networks
+        self._seed = [seed, zlib.crc32(name.encode())]
+        self._pool: dict[int, Example] = {}
+        samples = stage.epochs * len(pairs) * stage.samples_per_pair
+        self.steps = math.ceil(samples / (stage.batch * networks.hardware.processes))
+
+    def __getitem__(self, step: int) -> Batch:
+        stage, hardware = self._stage, self._networks.hardware
+        oldest = step * stage.batch // stage.samples_per_pair
+        self._pool = {number: example for number, example in self._pool.items() if number >= oldest}
+        random = np.random.default_rng([*self._seed, 0, step, hardware.rank])
+        numbers = (oldest + random.integers(stage.pool, size=stage.batch)).tolist()
+        samples = [random_sample(self._example(number), stage.crop, random) for number in numbers]
+        return {name: hardware.put(np.stack([sample[name] for sample in samples])) for name in samples[0]}
+
+    def _example(self, number: int) -> Example:
+        if number not in self._pool:
+            hardware = self._networks.hardware
+            epoch, place = divmod(number * hardware.processes + hardware.rank, len(self._pairs))
+            truth, reference = self._pairs[
+                np.random.default_rng([*self._seed, 1, epoch]).permutation(len(self._pairs))[place]
+            ]
+            random = np.random.default_rng([*self._seed, 2, epoch, place])
+            self._pool[number] = prepare(truth, reference, self._stage, self._networks, random)
+        return self._pool[number]

@@ -1,0 +1,86 @@
+"""All that a run needs to go on after a kill, in one safetensors file."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+from torch import Tensor, nn
+from torch.optim import Optimizer
+
+from impasto.errors import ModelError
+from impasto.imaging.staging import write_whole
+
+FORMAT = 1
+
+
+@dataclass
+class Position:
+    """How far a run has come: the stage, and the steps and seconds spent in it."""
+
+    stage: int = 0
+    step: int = 0
+    seconds: float = 0
+
+
+def portable(tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    return {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    settings: dict[str, Any]
+    position: Position
+    tensors: Mapping[str, Tensor]
+
+    @classmethod
+    def take(
+        cls,
+        settings: dict[str, Any],
+        position: Position,
+        networks: nn.Module,
+        optimisers: Mapping[str, Optimizer],
+    ) -> Self:
+        tensors = {f"weights/{name}": tensor for name, tensor in networks.state_dict().items()}
+        for group, optimiser in optimisers.items():
+            for index, state in optimiser.state_dict()["state"].items():
+                tensors |= {f"{group}/{index}/{name}": tensor for name, tensor in state.items()}
+        return cls(settings, position, tensors)
+
+    def write(self, path: Path) -> None:
+        header = {"format": FORMAT, "settings": self.settings, "position": asdict(self.position)}
+        write_whole(path, save(portable(self.tensors), {"impasto": json.dumps(header)}))
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        try:
+            with safe_open(path, "pt") as file:
+                header = json.loads(file.metadata()["impasto"])
+                tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+            if header["format"] > FORMAT:
+                raise ModelError(f"{path}: made by a newer Impasto; upgrade to resume it")
+            return cls(header["settings"], Position(**header["position"]), tensors)
+        except (SafetensorError, KeyError, TypeError, ValueError) as error:
+            raise ModelError(f"{path}: not a whole checkpoint; train into a new folder") from error
+
+    def restore_weights(self, networks: nn.Module) -> None:
+        networks.load_state_dict(self._under("weights"))
+
+    def restore_optimisers(self, optimisers: Mapping[str, Optimizer]) -> None:
+        for group, optimiser in optimisers.items():
+            state: dict[int, dict[str, Tensor]] = {}
+            for key, tensor in self._under(group).items():
+                index, name = key.split("/")
+                state.setdefault(int(index), {})[name] = tensor
+            optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
+
+    def _under(self, group: str) -> dict[str, Tensor]:
+        prefix = f"{group}/"
+        return {
+            name.removeprefix(prefix): tensor
+            for name, tensor in self.tensors.items()
+            if name.startswith(prefix)
+        }

@@ -1,0 +1,75 @@
+"""From PyTorch's networks to a model file, and back."""
+
+import copy
+import logging
+import warnings
+from pathlib import PurePath
+
+import safetensors.torch
+import torch
+from torch import Tensor, nn
+
+from impasto.errors import ModelError
+from impasto.texture.model_file import ModelFile
+from impasto.texture.render import POOLING
+from impasto.training.checkpoint import portable
+from impasto.training.networks import GENERATOR, Networks
+from impasto.training.recipe import Recipe
+
+OPSET = 18
+
+
+def _graph(module: nn.Module, inputs: list[Tensor], multiple: int) -> bytes:
+    """ONNX for images of any size whose sides are a multiple of `multiple`."""
+    sides = {2: multiple * torch.export.Dim("rows", min=2), 3: multiple * torch.export.Dim("columns", min=2)}
+    shapes = [sides if tensor.shape[-1] > 1 else None for tensor in inputs]
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore"):
+        program = torch.onnx.export(
+            module, tuple(inputs), dynamic_shapes=shapes, opset_version=OPSET, verbose=False
+        )
+    assert program
+    model = program.model_proto
+    # The exporter notes source lines and folders of the machine that it ran on.
+    graph = model.graph
+    for part in (graph, *graph.node, *graph.input, *graph.output, *graph.value_info, *graph.initializer):
+        part.ClearField("metadata_props")
+        part.ClearField("doc_string")
+    return model.SerializeToString()
+
+
+def export(networks: Networks, recipe: Recipe) -> ModelFile:
+    modules = {
+        name: copy.deepcopy(module).to("cpu", memory_format=torch.contiguous_format).eval()  # type: ignore[call-overload]
+        for name, module in networks.for_rendering.items()
+    }
+    image = torch.rand(1, 3, 32, 48)
+    inputs = {name: [image] for name in modules}
+    if "extractor" in modules:
+        with torch.no_grad():
+            maps = modules["upscaler"](image), modules["extractor"](image)
+        inputs["fuser"] = [torch.rand(1, each.shape[1], *image.shape[2:]) for each in maps]
+    else:
+        inputs["fuser"] = [image, image.clone(), torch.ones(1, 1, 1, 1)]
+    graphs = {
+        name: _graph(module, inputs[name], POOLING if name in ("fuser", "matcher") else 1)
+        for name, module in modules.items()
+    }
+    weights = safetensors.torch.save(portable(_generator(networks).state_dict()))
+    settings = recipe.model_dump(mode="json") | {
+        "vgg": PurePath(recipe.vgg).name
+    }  # No folders in a shared file.
+    return ModelFile(recipe.network.kind, networks.geometry, graphs, weights, settings)
+
+
+def load_weights(networks: Networks, file: ModelFile) -> None:
+    try:
+        _generator(networks).load_state_dict(safetensors.torch.load(file.weights))
+    except (RuntimeError, safetensors.SafetensorError) as error:
+        raise ModelError(
+            "the model to start from has another shape; leave out the `network` settings"
+        ) from error
+
+
+def _generator(networks: Networks) -> nn.Module:
+    return nn.ModuleDict({name: networks.learned[name] for name in GENERATOR})

@@ -1,0 +1,129 @@
+"""One step of learning: run a stage's networks on a batch, weigh its losses, and update."""
+
+from collections.abc import Callable
+from functools import cache
+
+import torch
+from torch import Tensor
+
+from impasto.errors import ModelError
+from impasto.training import losses
+from impasto.training.batches import Batch
+from impasto.training.examples import TEXTURE_LAYERS
+from impasto.training.networks import GENERATOR, Networks
+from impasto.training.paper_networks import TRANSFER_LAYER
+from impasto.training.recipe import Loss, Stage
+
+PERCEPTUAL_LAYER = "relu5_1"
+
+# The paper's weights assume networks that see levels of 0–255. Ours see [0, 1], and VGG divides that by
+# ImageNet's deviation. These factors bring their responses to the paper's scale.
+CRITIC_SCALE = 255
+FEATURE_SCALE = 255 * 0.226
+
+
+class Learner:
+    def __init__(self, stage: Stage, networks: Networks, *, wavelet: bool) -> None:
+        self._stage = stage
+        self._networks = networks
+        self._wavelet = wavelet
+        trained = GENERATOR if stage.trains == "generator" else (stage.trains,)
+        groups: dict[str, tuple[tuple[str, ...], tuple[float, float]]] = {"main": (trained, (0.9, 0.99))}
+        if "adversarial" in stage.weights:
+            groups["critic"] = (("critic",), (0.0, 0.9))  # As WGAN-GP has it.
+        self.optimisers = {
+            group: torch.optim.Adam(
+                [each for name in names for each in networks.learned[name].parameters()], betas=betas
+            )
+            for group, (names, betas) in groups.items()
+        }
+        hardware = networks.hardware
+        self._scaler = torch.amp.GradScaler(hardware.device.type, enabled=hardware.precision == torch.float16)
+
+    def step(self, batch: Batch, number: int, progress: float) -> dict[str, float]:
+        """Learn from a batch, `progress` of the way through the stage. Returns each weighted loss."""
+        rate = self._stage.learning_rate
+        if self._stage.anneal:
+            rate *= min(0.05 + 50 * progress, 1, 2 * (1 - progress))
+        result, truth = self._predict(batch)
+        terms = self._terms(result, truth, batch)
+        self._descend("main", torch.stack(list(terms.values())).sum(), rate)
+        report: dict[str, float] = {name: term.item() for name, term in terms.items()}
+        if "critic" in self.optimisers:
+            blend = torch.rand(len(truth), generator=torch.Generator().manual_seed(number)).to(truth.device)
+            loss = losses.critic_loss(result.detach(), truth, self._mixed("critic"), blend)
+            self._descend("critic", loss, rate)
+            report["critic"] = loss.item()
+        self._scaler.update()
+        return report
+
+    def _mixed(self, name: str) -> Callable[..., Tensor]:
+        """A network that runs in mixed precision. The losses stay in float32."""
+
+        def run(*inputs: Tensor) -> Tensor:
+            with self._networks.hardware.autocast():
+                return self._networks.learned[name](*inputs).float()
+
+        return run
+
+    def _predict(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        """The result, and what it should have been."""
+        truth = batch["truth"]
+        match self._stage.trains:
+            case "shrinker":
+                return self._mixed("shrinker")(truth), batch["small"]
+            case "upscaler":
+                return self._mixed("upscaler")(batch["small"]), truth
+            case "fuser":
+                return self._mixed("fuser")(batch["structure"], batch["texture"], truth.new_ones(())), truth
+            case "generator":
+                return self._mixed("fuser")(
+                    self._mixed("upscaler")(batch["small"]), batch[TRANSFER_LAYER]
+                ), truth
+
+    def _terms(self, result: Tensor, truth: Tensor, batch: Batch) -> dict[Loss, Tensor]:
+        weights = self._stage.weights
+        layers = [*TEXTURE_LAYERS * ("texture" in weights), *[PERCEPTUAL_LAYER] * ("perceptual" in weights)]
+
+        @cache
+        def features(images: Tensor) -> dict[str, Tensor]:
+            assert self._networks.vgg
+            with self._networks.hardware.autocast():
+                return {
+                    name: FEATURE_SCALE * maps.float()
+                    for name, maps in self._networks.vgg(images, layers).items()
+                }
+
+        def target(layer: str) -> Tensor:
+            # Only the paper's model has transferred features, F_T. The default one aims at the truth's.
+            return FEATURE_SCALE * batch[layer] if layer in batch else features(truth)[layer]
+
+        formulas: dict[Loss, Callable[[], Tensor]] = {
+            "reconstruction": lambda: losses.reconstruction(result, truth),
+            "texture": lambda: losses.texture(
+                [features(result)[layer] for layer in TEXTURE_LAYERS],
+                [target(layer) for layer in TEXTURE_LAYERS],
+                wavelet=self._wavelet,
+            ),
+            "degradation": lambda: losses.degradation(result, batch["small"], self._mixed("shrinker")),
+            "perceptual": lambda: losses.perceptual(
+                features(result)[PERCEPTUAL_LAYER], features(truth)[PERCEPTUAL_LAYER]
+            ),
+            "adversarial": lambda: CRITIC_SCALE * losses.adversarial(result, self._mixed("critic")),
+            "contour": lambda: losses.contour(result, truth),
+            "grain": lambda: losses.grain(result, truth),
+        }
+        return {name: weight * formulas[name]() for name, weight in weights.items()}
+
+    def _descend(self, group: str, loss: Tensor, rate: float) -> None:
+        if not loss.isfinite():
+            raise ModelError(
+                "training diverged: a loss is not finite; start a new run with a lower learning_rate"
+            )
+        optimiser = self.optimisers[group]
+        (settings,) = optimiser.param_groups
+        settings["lr"] = rate
+        optimiser.zero_grad()
+        self._scaler.scale(loss).backward(inputs=settings["params"])
+        self._networks.hardware.average_gradients(settings["params"])
+        self._scaler.step(optimiser)

@@ -1,0 +1,96 @@
+"""The paper's losses (Eq. 4–10), and two that the default model adds. Each is a mean over the batch."""
+
+from collections.abc import Callable, Sequence
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from impasto.imaging.planes import LUMA
+
+PENALTY_WEIGHT = 10  # WGAN-GP's λ (Gulrajani et al. 2017).
+
+Network = Callable[[Tensor], Tensor]
+
+
+def reconstruction(result: Tensor, truth: Tensor) -> Tensor:
+    """Eq. 7, per value."""
+    return functional.l1_loss(result, truth)
+
+
+def haar_hh(maps: Tensor) -> Tensor:
+    """The diagonal band of Eq. 4, at half the size."""
+    return (maps[..., ::2, ::2] - maps[..., ::2, 1::2] - maps[..., 1::2, ::2] + maps[..., 1::2, 1::2]) / 2
+
+
+def gram(maps: Tensor) -> Tensor:
+    """Each pair of channels' mean product."""
+    rows = maps.flatten(2)
+    return rows @ rows.mT / rows.shape[-1]
+
+
+def texture(levels: Sequence[Tensor], targets: Sequence[Tensor], *, wavelet: bool) -> Tensor:
+    """Eq. 5, with the wavelet on the feature maps of both sides (§5.1), and λ_l = 1 / channels."""
+    distances = []
+    for maps, target in zip(levels, targets, strict=True):
+        difference = gram(haar_hh(maps)) - gram(haar_hh(target)) if wavelet else gram(maps) - gram(target)
+        distances.append(torch.linalg.matrix_norm(difference).mean() / maps.shape[1])
+    return torch.stack(distances).sum()
+
+
+def degradation(result: Tensor, small: Tensor, shrinker: Network) -> Tensor:
+    """Eq. 6, per value."""
+    return functional.l1_loss(shrinker(result), small)
+
+
+def perceptual(maps: Tensor, truth_maps: Tensor) -> Tensor:
+    """Eq. 8: the mean over channels of each map's Frobenius distance."""
+    return torch.linalg.matrix_norm(maps - truth_maps).mean()
+
+
+def adversarial(result: Tensor, critic: Network) -> Tensor:
+    """Eq. 10."""
+    return -critic(result).mean()
+
+
+def critic_loss(result: Tensor, truth: Tensor, critic: Network, blend: Tensor) -> Tensor:
+    """Eq. 9 negated, plus the gradient penalty at `blend` of the way from each result to its truth."""
+    between = torch.lerp(result, truth, blend[:, None, None, None]).detach().requires_grad_()
+    (slope,) = torch.autograd.grad(critic(between).sum(), between, create_graph=True)
+    penalty = (slope.flatten(1).norm(dim=1) - 1).square().mean()
+    return critic(result).mean() - critic(truth).mean() + PENALTY_WEIGHT * penalty
+
+
+def luma(images: Tensor) -> Tensor:
+    return (images * images.new_tensor(LUMA.tolist())[:, None, None]).sum(1, keepdim=True)
+
+
+def blur(maps: Tensor, sigma: float) -> Tensor:
+    """A Gaussian blur, weighted anew at the borders."""
+
+    def matrix(length: int) -> Tensor:
+        position = torch.arange(length, device=maps.device)
+        distance = (position[:, None] - position).abs() / sigma
+        return (-0.5 * distance**2).masked_fill(distance > 4, -torch.inf).softmax(dim=1)
+
+    return matrix(maps.shape[-2]) @ maps @ matrix(maps.shape[-1]).T
+
+
+def contour(result: Tensor, truth: Tensor) -> Tensor:
+    """The drawing's error: root mean square of luma with the grain blurred away, weighted to edges."""
+    down, across = torch.gradient(blur(luma(truth), 3), dim=(2, 3))
+    weights = down**2 + across**2 + 1e-7
+    error = blur(luma(result - truth), 1.5) ** 2
+    return ((weights * error).sum((1, 2, 3)) / weights.sum((1, 2, 3)) + 1e-9).sqrt().mean()
+
+
+def grain(result: Tensor, truth: Tensor) -> Tensor:
+    """How far the local strength of detail is from the truth's, in three bands. It ignores where it lies."""
+    rest = luma(torch.cat([result, truth]))
+    distances = []
+    for sigma in (1, 2, 4):
+        coarser = blur(rest, sigma)
+        strength = (blur((rest - coarser) ** 2, 6) + 1e-7).sqrt()
+        distances.append(functional.l1_loss(strength[: len(result)], strength[len(result) :]))
+        rest = coarser
+    return torch.stack(distances).sum()

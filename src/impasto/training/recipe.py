@@ -1,0 +1,171 @@
+"""A training run's settings: a preset, with a TOML file and single settings laid over it."""
+
+import tomllib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
+
+from impasto.errors import InputError, OptionError
+from impasto.texture.model import Kind
+
+PRESETS = Path(__file__).parent / "presets"
+
+Loss = Literal["reconstruction", "texture", "degradation", "perceptual", "adversarial", "contour", "grain"]
+Scale = Annotated[float, Field(ge=2, le=32)]
+Side = Annotated[int, Field(ge=64, multiple_of=16)]
+
+
+class _Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Architecture(_Settings):
+    kind: Kind
+    factor: Literal[2, 4, 8, 16]
+    upscaler_width: Annotated[int, Field(ge=4)]
+    upscaler_blocks: PositiveInt
+    fuser_width: PositiveInt
+    fuser_blocks: PositiveInt
+
+
+class Stage(_Settings):
+    trains: Literal["shrinker", "upscaler", "fuser", "generator"]
+    """`generator` is the upscaler and the fuser together."""
+    epochs: NonNegativeFloat
+    share: PositiveFloat
+    """Its part of a time budget, against the other stages' shares."""
+    learning_rate: PositiveFloat
+    anneal: bool = False
+    """Warm the learning rate up, and lower it to nothing over the second half."""
+    batch: PositiveInt
+    crop: Side
+    """A sample's side, in pixels of the network's output."""
+    window: Side
+    """The side of the part of a truth that is prepared at once. Samples are cut from it."""
+    reference_window: Side = 768
+    samples_per_pair: PositiveInt
+    pool: PositiveInt
+    """How many prepared pairs a batch is drawn from."""
+    scales: tuple[Scale, Scale] | None = None
+    """The range of factors that inputs are shrunk by. By default, the network's own factor."""
+    losses: dict[Loss, NonNegativeFloat]
+
+    @property
+    def weights(self) -> dict[Loss, float]:
+        return {name: weight for name, weight in self.losses.items() if weight}
+
+    @property
+    def uses_references(self) -> bool:
+        return self.trains in ("fuser", "generator")
+
+
+class Recipe(_Settings):
+    preset: str
+    seed: Annotated[int, Field(ge=0)] = 0
+    minutes: PositiveFloat | None = None
+    mixed_precision: bool = True
+    vgg: str
+    wavelet: bool
+    """Whether the texture loss looks at the Haar HH band, or at the features themselves."""
+    network: Architecture
+    stages: dict[str, Stage]
+
+    @property
+    def schedule(self) -> list[tuple[str, Stage]]:
+        return [(name, stage) for name, stage in self.stages.items() if stage.epochs]
+
+    @property
+    def losses(self) -> set[Loss]:
+        return {loss for _, stage in self.schedule for loss in stage.weights}
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        parts = {"bands": ("upscaler", "fuser"), "features": ("shrinker", "generator")}[self.network.kind]
+        has_shrinker = False
+        if not self.schedule:
+            raise ValueError("every stage has 0 epochs")
+        for name, stage in self.schedule:
+            has_shrinker |= stage.trains == "shrinker"
+            widest = stage.scales[1] if stage.scales and not stage.uses_references else self.network.factor
+            faults = {
+                f"a {self.network.kind} model trains its {' or '.join(parts)}": stage.trains not in parts,
+                "every loss has weight 0": not stage.weights,
+                "the crop does not fit in the window": stage.crop * widest / self.network.factor
+                > stage.window,
+                "a features model trains at its own factor, so leave out scales": bool(stage.scales)
+                and "generator" in parts,
+                "scales must be lowest first": bool(stage.scales and stage.scales[0] > stage.scales[1]),
+                "the degradation loss needs a shrinker stage before it": "degradation" in stage.weights
+                and not has_shrinker,
+                "a shrinker learns from reconstruction alone": stage.trains == "shrinker"
+                and set(stage.weights) != {"reconstruction"},
+            }
+            for fault, found in faults.items():
+                if found:
+                    raise ValueError(f"stages.{name}: {fault}")
+        return self
+
+
+def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in changes.items():
+        both_tables = isinstance(value, dict) and isinstance(base.get(key), dict)
+        merged[key] = _merged(base[key], value) if both_tables else value
+    return merged
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"{path}: {str(error.strerror).lower()}; check the path") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from error
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path}: not valid TOML: {error}") from error
+
+
+def parse_setting(text: str) -> dict[str, Any]:
+    """`key.path=value`, where a bare word or path is taken as a string."""
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise OptionError(f"cannot read the setting {text!r}; write it like stages.fuser.epochs=4")
+    try:
+        setting = tomllib.loads(f"value = {value}")["value"]
+    except tomllib.TOMLDecodeError:
+        setting = value
+    for part in reversed(key.strip().split(".")):
+        setting = {part: setting}
+    return setting
+
+
+def make_recipe(layers: Iterable[Mapping[str, Any]]) -> Recipe:
+    """Lay settings over the preset that they name, the later over the earlier."""
+    changes: dict[str, Any] = {"preset": "default"}
+    for layer in layers:
+        changes = _merged(changes, layer)
+    presets = {path.stem: path for path in sorted(PRESETS.glob("*.toml"))}
+    if str(changes["preset"]) not in presets:
+        raise OptionError(f"unknown preset {changes['preset']!r}; use {' or '.join(presets)}")
+    try:
+        return Recipe.model_validate(_merged(read_settings(presets[changes["preset"]]), changes))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        message = (
+            "no such setting"
+            if fault["type"] == "extra_forbidden"
+            else fault["msg"].removeprefix("Value error, ")
+        )
+        place = ".".join(str(part) for part in fault["loc"] if part != "[key]")
+        raise OptionError(f"{place}: {message}" if place else message) from error
