@@ -1,0 +1,60 @@
+"""Time whole processes, and make the pictures that they work on. Linux and macOS."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+from PIL import Image
+
+from impasto.imaging.region import Size
+from impasto.sample import paint
+
+IMPASTO = [sys.executable, "-m", "impasto"]
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:7.2f} s {self.megabytes:5.0f} MB"
+
+
+def measure(command: Sequence[object], repeats: int = 1) -> Cost:
+    """The median wall time and the highest peak memory."""
+    costs = []
+    for _ in range(repeats):
+        began = time.perf_counter()
+        process = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            sys.exit(f"failed: {command}")
+        costs.append(
+            Cost(
+                time.perf_counter() - began,
+                usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024),
+            )
+        )
+    return Cost(median(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
+
+
+class Pictures:
+    """Inputs and a 1024² reference from one scan, or from a simulated painting."""
+
+    def __init__(self, folder: Path, scan: Path | None) -> None:
+        self._folder = folder
+        self._painting = Image.open(scan).convert("RGB") if scan else Image.fromarray(paint(Size(1600, 1200)))
+        left, top = ((side - 1024) // 2 for side in self._painting.size)
+        self.reference = folder / "reference.jpg"
+        self._painting.crop((left, top, left + 1024, top + 1024)).save(self.reference, quality=95)
+
+    def source(self, width: int, height: int) -> Path:
+        path = self._folder / f"{width}x{height}.png"
+        self._painting.resize((width, height), Image.Resampling.BICUBIC).save(path)
+        return path

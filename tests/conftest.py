@@ -1,0 +1,102 @@
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from helpers import SHARED, reference, save
+from hypothesis import settings
+
+from impasto.cli import run
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
+settings.load_profile("seeded")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("shared") and not SHARED.is_dir():
+        pytest.skip("needs ../shared")
+    if item.get_closest_marker("linux") and not Path("/proc/self/status").exists():
+        pytest.skip("needs Linux")
+
+
+class Finished(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+class CommandLine:
+    def __init__(self, capture):
+        self._capture = capture
+
+    def attempt(self, *arguments):
+        self._capture.readouterr()
+        status = run([str(argument) for argument in arguments])
+        return Finished(status, *self._capture.readouterr())
+
+    def __call__(self, *arguments):
+        finished = self.attempt(*arguments)
+        assert finished.status == 0, finished.err
+        return finished
+
+    def refuses(self, *arguments):
+        """The one line that it fails with."""
+        finished = self.attempt(*arguments)
+        assert finished.status != 0
+        assert len(finished.err.splitlines()) == 1, finished.err
+        return finished.err
+
+
+@pytest.fixture
+def cli(capfd):
+    return CommandLine(capfd)
+
+
+@pytest.fixture(autouse=True)
+def here(tmp_path, monkeypatch):
+    """Each test works in an empty folder of its own."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def source(here):
+    return save(here / "in.png")
+
+
+@pytest.fixture(scope="session")
+def reference_file(tmp_path_factory):
+    return save(tmp_path_factory.mktemp("references") / "detail.png", reference())
+
+
+@pytest.fixture(
+    params=[(way, method) for way in ("command", "python") for method in ("texture", "bicubic")], ids="-".join
+)
+def enlarge(request, cli, reference_file):
+    """Enlarge a file 4×, by each method through each interface. Returns the output's path."""
+    import impasto
+
+    way, method = request.param
+    references = [reference_file] * (method == "texture")
+
+    def enlarge(source, name="out.png"):
+        if way == "python":
+            enlarge.notices = " ".join(
+                impasto.upscale_file(source, name, 4, references, method=method).notices
+            )
+        else:
+            options = [f"--ref={path}" for path in references]
+            enlarge.notices = cli(
+                "upscale", source, "-o", name, "--scale=4", "--method", method, *options
+            ).err
+        return Path(name)
+
+    def refusal(source, name="out.png"):
+        if way == "command":
+            return cli.refuses("upscale", source, "-o", name, "--scale=4", "--method", method)
+        with pytest.raises(impasto.ImpastoError) as caught:
+            enlarge(source, name)
+        assert "\n" not in str(caught.value)
+        return str(caught.value)
+
+    enlarge.refusal = refusal
+    return enlarge

@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+from helpers import decibels, largest_gap, load, reference, small
+from PIL import Image
+
+import impasto
+from impasto.jobs import studio
+
+
+def test_arrays_images_paths_and_files_give_the_same_pixels(source, reference_file):
+    expected = impasto.upscale(small(), scale=8, references=[reference()])
+    image = impasto.upscale(Image.open(source), scale=8, references=[Image.open(reference_file)])
+    assert isinstance(image, Image.Image)
+    assert largest_gap(np.asarray(image), expected) == 0
+    assert largest_gap(impasto.upscale(str(source), references=reference_file), expected) == 0
+    assert (
+        largest_gap(load(impasto.upscale_file(source, "out.png", references=[reference_file]).path), expected)
+        == 0
+    )
+
+
+@pytest.mark.parametrize(("dtype", "white"), [(np.uint16, 65535), (np.float32, 1), (np.float64, 1)])
+@pytest.mark.parametrize("channels", [0, slice(0, 1), slice(None, None, -1), [0, 1, 2, 2]], ids=str)
+def test_an_array_keeps_its_type_and_channels(dtype, white, channels):
+    pixels = small()[..., channels]
+    result = impasto.upscale((pixels / 255 * white).astype(dtype), 2)
+    assert (result.dtype, result.shape) == (dtype, (72, 96, *pixels.shape[2:]))
+    assert decibels(result, impasto.upscale(pixels, 2)) > 50
+
+
+@pytest.mark.parametrize(
+    ("mode", "expected"), [("1", "L"), ("LA", "LA"), ("P", "RGB"), ("RGBA", "RGBA"), ("I;16", "I;16")]
+)
+def test_pillow_modes(mode, expected):
+    assert impasto.upscale(Image.new(mode, (8, 8)), 2).mode == expected
+
+
+def test_an_upscaler_prepares_its_references_once(monkeypatch):
+    made, atlas = [], studio.Atlas
+    monkeypatch.setattr(studio, "Atlas", lambda *arguments: made.append(1) or atlas(*arguments))
+    upscaler = impasto.Upscaler(references=[reference()], scale=4)
+    assert [upscaler.upscale(small(side, side)).shape[0] for side in (10, 20, 30)] == [40, 80, 120]
+    assert len(made) == 1
+
+
+def test_progress_rises_to_one(source):
+    seen = []
+    impasto.upscale_file(source, "out.tif", 32, progress=seen.append)
+    assert seen == sorted(seen)
+    assert (len(seen), seen[-1]) == (4, 1)
+
+
+@pytest.mark.parametrize(
+    "image",
+    [
+        np.zeros(5),
+        np.zeros((0, 4)),
+        np.zeros((3, 9, 9)),
+        np.zeros((4, 4), int),
+        np.full((4, 4), np.nan),
+        np.full((4, 4), 255.0),
+        b"x",
+    ],
+)
+def test_unusable_images(image):
+    with pytest.raises(impasto.InputError):
+        impasto.upscale(image)
+
+
+def test_a_misspelt_option_is_not_ignored(source):
+    with pytest.raises(TypeError, match="textur"):
+        impasto.upscale(source, textur=0)
+    with pytest.raises(TypeError, match="qualty"):
+        impasto.upscale_file(source, "out.jpg", qualty=9)

@@ -1,0 +1,114 @@
+"""The shipped model, through the whole renderer."""
+
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from helpers import consistency, decibels, fine_band, largest_gap, painting, reference, resized, small
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import impasto
+from impasto.jobs import plan
+
+UPSCALER = impasto.Upscaler([reference()])
+
+
+def test_the_reference_brings_back_the_grain():
+    truth = fine_band(painting()).std()
+    assert 0.7 < fine_band(UPSCALER.upscale(small())).std() / truth < 1.3
+    assert fine_band(impasto.upscale(small())).std() / truth < 0.5
+
+
+def test_with_nothing_invented_it_is_closer_than_bicubic():
+    plain = impasto.upscale(small(), references=[reference()], texture=0)
+    assert largest_gap(plain, impasto.upscale(small())) == 0
+    assert decibels(plain, painting()) > decibels(resized(small(), 384, 288), painting()) + 0.2
+
+
+def test_strength_scales_what_is_added():
+    plain, half, full, double = (
+        impasto.upscale(small(), 8, [reference()], texture=each).astype(float) for each in (0, 0.5, 1, 2)
+    )
+    assert [(each - plain).std() / (full - plain).std() for each in (half, double)] == pytest.approx(
+        [0.5, 2], rel=0.05
+    )
+
+
+def test_a_seed_repeats_its_result():
+    first, again, other = (impasto.upscale(small(), 8, [reference()], seed=seed) for seed in (5, 5, 6))
+    assert largest_gap(first, again) == 0
+    assert largest_gap(first, other) > 5
+
+
+@pytest.mark.parametrize("scale", [1.05, 1.5, 2, 3.3, 4, 8, 9.6, 16, 32])
+def test_results_shrink_back_to_the_input(scale):
+    source = small(60, 45) // 2 + 64
+    result = UPSCALER.upscale(source, scale)
+    assert result.shape == (int(45 * scale + 0.5), int(60 * scale + 0.5), 3)
+    assert consistency(result, source) > (50 if scale >= 1.5 else 42)
+
+
+@pytest.mark.parametrize("scale", [4, 16, 32])
+def test_texture_keeps_the_references_pixel_size(scale):
+    stripes = (128 + 20 * np.sin(np.arange(256) * 2 * np.pi / 5)).astype(np.uint8) * np.ones(
+        (256, 1), np.uint8
+    )
+    result = impasto.upscale(np.full((512 // scale,) * 2, 128, np.uint8), scale, [stripes])
+    spectrum = np.abs(np.fft.rfft(result - 128.0, axis=1)).mean(axis=0)
+    assert 512 / spectrum.argmax() == pytest.approx(5, abs=0.4)
+
+
+@pytest.fixture(scope="module")
+def whole():
+    return UPSCALER.upscale(small(100, 90), 9.6)
+
+
+@settings(max_examples=10)
+@given(st.integers(0, 859), st.integers(0, 763), st.integers(1, 100), st.integers(1, 100))
+def test_any_region_agrees_with_the_whole(whole, left, top, width, height):
+    part = UPSCALER.upscale(small(100, 90), 9.6, region=(left, top, width, height))
+    assert largest_gap(part, whole[top : top + height, left : left + width]) <= 1
+
+
+def test_different_tilings_agree(whole):
+    for columns, rows in (([0, 960], [0, 300, 770, 864]), ([0, 5, 767, 960], [0, 864])):
+        spans = [
+            [(left, top, right - left, bottom - top) for left, right in pairwise(columns)]
+            for top, bottom in pairwise(rows)
+        ]
+        tiled = np.vstack(
+            [np.hstack([UPSCALER.upscale(small(100, 90), 9.6, region=span) for span in row]) for row in spans]
+        )
+        assert largest_gap(tiled, whole) <= 1
+
+
+def test_blocks_leave_no_seams(whole, monkeypatch):
+    monkeypatch.setattr(plan, "BLOCK", 160)
+    gaps = np.abs(UPSCALER.upscale(small(100, 90), 9.6).astype(int) - whole)
+    assert (gaps > 1).mean() < 0.002  # Rounding may flip a near-tied match.
+
+
+def test_a_plain_area_gets_texture_that_does_not_repeat():
+    sky = (
+        np.linspace((70, 110, 170), (150, 170, 190), 96)[:, None].repeat(96, axis=1).round().astype(np.uint8)
+    )
+    band = fine_band(impasto.upscale(sky, 8, [painting()]), sigma=4)
+    power = np.fft.irfft2(np.abs(np.fft.rfft2(band - band.mean())) ** 2)
+    assert band.std() > 1
+    assert (power[:384, 17:384] / power[0, 0]).max() < 0.15
+    assert band.reshape(48, 16, 48, 16).mean(axis=(0, 2)).std() / band.std() < 0.06
+
+
+def test_a_reference_in_other_colours_changes_none():
+    result = impasto.upscale(small(), 8, [255 - reference()])
+    assert consistency(result, small()) > 48
+
+
+def test_a_huge_or_flat_reference_is_usable():
+    for detail in (
+        np.tile(reference(), (16, 16, 1)),
+        np.tile(reference(), (1, 200, 1)),
+        np.zeros((64, 64), np.uint8),
+    ):
+        assert consistency(impasto.upscale(small(), 8, [detail]), small()) > 48
