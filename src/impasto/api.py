@@ -16,8 +16,9 @@ from impasto.imaging.picture import Picture
 from impasto.imaging.planes import Pixels
 from impasto.imaging.scan import Source, StrPath
 from impasto.jobs.crew import Commission
+from impasto.jobs.destination import Originals
 from impasto.jobs.hiring import hire
-from impasto.jobs.output import Originals, Output, Request, Result, open_input, rendering
+from impasto.jobs.output import Output, Request, Result, open_input, rendering
 from impasto.jobs.sizing import SizeOptions, check_sizing
 from impasto.jobs.strips import Progress, render_whole
 from impasto.jobs.studio import Studio
@@ -119,7 +120,7 @@ class Upscaler:
         for notice in scan.notices:
             warnings.warn(f"{scan.name}: {notice}", stacklevel=2)
         picture = Picture.of(scan)
-        commission = Commission(picture, frame, np.uint16 if picture.pixels.itemsize > 1 else np.uint8)
+        commission = Commission(picture, frame, np.uint16 if picture.is_deep else np.uint8)
         with hire(self._studio, self._cluster) as crew, rendering(scan.name):
             pixels = render_whole(crew, commission)
         if isinstance(image, PIL.Image.Image):

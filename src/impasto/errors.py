@@ -28,6 +28,16 @@ class RenderError(ImpastoError):
     """A part of the picture could not be rendered, here or on a cluster."""
 
 
+def require(condition: object, otherwise: str) -> None:
+    if not condition:
+        raise OptionError(otherwise)
+
+
+def os_reason(error: OSError) -> str:
+    """The system's own words, to go inside a sentence."""
+    return (error.strerror or str(error)).lower()
+
+
 @contextmanager
 def needs_extra(extra: str) -> Iterator[None]:
     """Turn a missing optional package into the command that installs it."""

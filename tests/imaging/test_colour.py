@@ -37,6 +37,13 @@ def test_profile_and_values_are_kept(enlarge, here, space, name):
     assert consistency(np.asarray(result), pixels) > 38
 
 
+@pytest.mark.parametrize("name", ["out.webp", "out.avif"])
+def test_web_formats_keep_the_profile_too(enlarge, here, name):
+    assert (
+        Image.open(enlarge(save(here / "a.png", icc_profile=PROPHOTO), name)).info["icc_profile"] == PROPHOTO
+    )
+
+
 def test_untagged_input_is_tagged_as_srgb(enlarge, source):
     result = enlarge(source)
     assert largest_gap(seen(result), load(result)) <= 1

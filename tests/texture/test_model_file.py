@@ -28,7 +28,7 @@ def test_unusable_models_are_refused(cli, here, source):
         "newer": "newer Impasto",
         "cut": "damaged",
         "junk": "cannot be loaded",
-        "absent": "No such file",
+        "absent": "no such file",
     }
     for name, cause in causes.items():
         assert cause in cli.refuses("upscale", source, "--model", f"{name}.impasto")

@@ -52,10 +52,11 @@ def _as_file(profile: bytes) -> Iterator[str]:
 def convert(image: vips.Image, target: bytes | None, *, deep: bool) -> vips.Image:
     """The same colours under another profile. An image that is there already is returned as it is."""
     source, grey = profile_of(image), image.bands < 3
-    if source == target:
+    srgb = srgb_profile(grey=grey)
+    if (source or srgb) == (target or srgb):
         return image
-    image = vips.with_fields(image, {PROFILE: source or srgb_profile(grey=grey)})
-    with _as_file(target or srgb_profile(grey=grey)) as path:
+    image = vips.with_fields(image, {PROFILE: source or srgb})
+    with _as_file(target or srgb) as path:
         press = space(target) == b"CMYK"
         return image.icc_transform(
             path, embedded=True, depth=16 if deep else 8, black_point_compensation=press

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from impasto.errors import InputError
+from impasto.errors import InputError, os_reason
 from impasto.imaging.decode import SUFFIXES, decoder_for
 
 CAMERA_RAW = (".arw", ".cr2", ".dng", ".nef", ".nrw", ".pef", ".3fr", ".iiq")  # TIFFs that open as a preview.
@@ -30,7 +30,7 @@ def images_in(folder: Path) -> Iterator[Path]:
     try:
         entries = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
     except OSError as error:
-        raise InputError(f"{folder}: {str(error.strerror).lower()}; give a folder of images") from error
+        raise InputError(f"{folder}: {os_reason(error)}; give a folder of images") from error
     for path in entries:
         if path.is_dir():
             if not path.is_symlink() and not is_tile_folder(path):

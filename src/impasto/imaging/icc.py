@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -58,6 +59,7 @@ def matrix_profile(name: str, gamma: float | None, chromaticities: Iterable[floa
     return (struct.pack(">I4xI4s4s4s3H6x4s28x", *fields) + _fixed(D50)).ljust(128, b"\0") + table + body
 
 
+@cache
 def srgb_profile(*, grey: bool) -> bytes:
     return (
         matrix_profile("sRGB grey", None, None) if grey else matrix_profile("sRGB", None, SRGB_CHROMATICITIES)

@@ -9,7 +9,6 @@ import numpy as np
 from impasto.imaging import colour, vips
 from impasto.imaging.metadata import Metadata
 from impasto.imaging.planes import Pixels
-from impasto.imaging.region import Size
 from impasto.imaging.scan import Scan
 
 
@@ -49,12 +48,12 @@ class Picture:
         return cls(pixels, alpha, colour.profile_of(scan.image), Metadata.of(scan.image))
 
     @property
-    def size(self) -> Size:
-        return Size(self.pixels.shape[1], self.pixels.shape[0])
-
-    @property
     def channels(self) -> int:
         return self.pixels.shape[2] + (self.alpha is not None)
+
+    @property
+    def is_deep(self) -> bool:
+        return self.pixels.itemsize > 1
 
     @cached_property
     def is_neutral(self) -> bool:

@@ -13,7 +13,7 @@ import numpy as np
 import PIL.Image
 from numpy.typing import NDArray
 
-from impasto.errors import InputError
+from impasto.errors import InputError, os_reason
 from impasto.imaging import colour, vips
 from impasto.imaging.decode import Decoded, decoder_for, from_array, from_pillow
 from impasto.imaging.planes import Planes, as_rgb, to_planes
@@ -36,7 +36,7 @@ def _blaming(name: str) -> Iterator[None]:
         raise
     except Exception as error:  # Five libraries decode here, and damage surfaces as any type.
         if isinstance(error, OSError) and error.strerror:
-            raise InputError(f"{name}: {error.strerror.lower()}; check the path") from error
+            raise InputError(f"{name}: {os_reason(error)}; check the path") from error
         raise InputError(f"{name}: the file is damaged ({vips.reason(error)}); get a whole copy") from error
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from impasto.errors import OutputError
+from impasto.errors import OutputError, os_reason
 
 
 def remove(path: Path) -> None:
@@ -32,14 +32,14 @@ def scratch_beside(destination: Path) -> Iterator[Path]:
         finally:
             remove(scratch)
     except OSError as error:
-        raise OutputError(
-            f"{destination}: {str(error.strerror).lower()}; choose another place for it"
-        ) from error
+        raise OutputError(f"{destination}: {os_reason(error)}; choose another place for it") from error
 
 
 @contextmanager
 def staged(destination: Path) -> Iterator[Path]:
     """A draft that takes the place of `destination` if the block ends without an error."""
+    if destination.is_symlink():  # Write through it, as other programs do.
+        destination = destination.resolve()
     with scratch_beside(destination) as draft:
         yield draft
         if draft.is_file():

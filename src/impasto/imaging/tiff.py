@@ -2,6 +2,7 @@
 
 import logging
 import math
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,20 +17,7 @@ from impasto.imaging.planes import Pixels
 
 logging.getLogger("tifffile").addHandler(logging.NullHandler())
 
-LIBVIPS_COMPRESSIONS = {
-    COMPRESSION[name]
-    for name in (
-        "NONE",
-        "CCITTRLE",
-        "CCITTFAX3",
-        "CCITTFAX4",
-        "LZW",
-        "JPEG",
-        "ADOBE_DEFLATE",
-        "DEFLATE",
-        "PACKBITS",
-    )
-}
+LIBVIPS_COMPRESSIONS = re.compile("NONE|CCITT.*|LZW|JPEG|(ADOBE_)?DEFLATE|PACKBITS")
 CHANNELS = {PHOTOMETRIC.RGB: 3, PHOTOMETRIC.YCBCR: 3, PHOTOMETRIC.CIELAB: 3, PHOTOMETRIC.SEPARATED: 4}
 
 
@@ -42,12 +30,9 @@ def first_page(path: Path) -> Iterator[TiffPage]:
 def check_whole(page: TiffPage) -> None:
     """Decoders would fill in missing strips with black, and guess at colours."""
     end = max(map(sum, zip(page.dataoffsets, page.databytecounts, strict=True)))
-    stored = (
-        page.size * page.bitspersample // 8
-        if page.compression == COMPRESSION.NONE and not page.is_subsampled
-        else 0
-    )
-    if max(end, stored) > page.parent.filehandle.size or len(page.dataoffsets) < math.prod(page.chunked):
+    if page.compression == COMPRESSION.NONE and not page.is_subsampled:
+        end = max(end, page.size * page.bitspersample // 8)
+    if end > page.parent.filehandle.size or len(page.dataoffsets) < math.prod(page.chunked):
         raise InputError("the file is cut short; get a whole copy")
     unnamed = "PhotometricInterpretation" not in page.tags and page.bitspersample > 1
     if unnamed or (page.photometric not in CHANNELS and page.samplesperpixel > 2):
@@ -68,18 +53,15 @@ def ppi(page: TiffPage) -> tuple[float, float] | None:
 
 def credits(page: TiffPage) -> vips.Fields:
     """The tags that other formats keep in EXIF. Scientific formats use the description for their layout."""
-    names = (
-        ("Artist", "Copyright")
-        if page.is_shaped or page.is_imagej or page.is_ome
-        else ("Artist", "Copyright", "ImageDescription")
-    )
+    scientific = page.is_shaped or page.is_imagej or page.is_ome
+    names = ("Artist", "Copyright") if scientific else ("Artist", "Copyright", "ImageDescription")
     return {f"tiff-{name}": str(page.tags.valueof(name, "")) for name in names}
 
 
 def suits_libvips(page: TiffPage) -> bool:
     planar = page.planarconfig == PLANARCONFIG.SEPARATE and page.samplesperpixel > 1
     return (
-        page.compression in LIBVIPS_COMPRESSIONS
+        LIBVIPS_COMPRESSIONS.fullmatch(COMPRESSION(page.compression).name) is not None
         and page.bitspersample in (1, 2, 4, 8, 16)
         and page.sampleformat == 1
         and page.photometric != PHOTOMETRIC.CIELAB
@@ -110,16 +92,22 @@ def decode(page: TiffPage) -> vips.Image:
             image = image.copy(interpretation="cmyk")
         if alpha == EXTRASAMPLE.ASSOCALPHA:
             image = image.unpremultiply().rint().cast(image.format)
-    orientation = int(page.tags.valueof("Orientation", 1))
-    carried = {"icc-profile-data": "InterColorProfile", "xmp-data": "XMP"}
-    fields = {name: page.tags.valueof(tag) for name, tag in carried.items()}
-    return vips.with_fields(image, fields | {"orientation": orientation})
+    return vips.with_fields(image, _carried(page))
+
+
+def _carried(page: TiffPage) -> vips.Fields:
+    """Blocks as they are stored, whatever type their tags claim."""
+    fields: vips.Fields = {}
+    for name, code in {"icc-profile-data": 34675, "xmp-data": 700, "iptc-data": 33723}.items():
+        if tag := page.tags.get(code):
+            page.parent.filehandle.seek(tag.valueoffset)
+            fields[name] = page.parent.filehandle.read(tag.valuebytecount)
+    return fields | {"orientation": int(page.tags.valueof("Orientation", 1))}
 
 
 def _from_lab(samples: Pixels) -> vips.Image:
     white = np.iinfo(samples.dtype).max
     opponents = samples[..., 1:3].view(f"i{samples.itemsize}") * np.float32(256 / (white + 1))
     lab = np.dstack([samples[..., 0] * np.float32(100 / white), opponents])
-    return vips.with_fields(
-        vips.from_array(lab).copy(interpretation="lab"), {"bits-per-sample": 8 * samples.itemsize}
-    )
+    image = vips.from_array(lab).copy(interpretation="lab")
+    return vips.with_fields(image, {"bits-per-sample": 8 * samples.itemsize})

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
@@ -47,11 +47,12 @@ def staged_tiles(destination: Path, encoding: Encoding) -> Iterator[Path]:
         moves = [(draft / NAME, destination)]
         if encoding.format == formats.DEEP_ZOOM:
             moves = [(draft / f"{NAME}_files", tiles_of(destination)), (draft / f"{NAME}.dzi", destination)]
-        for number, (_, target) in enumerate(reversed(moves)):
-            if target.exists():
-                target.rename(draft / f"older-{number}")
-        for source, target in moves:
-            source.rename(target)
+        older = [(target, draft / f"older-{source.name}") for source, target in moves if target.exists()]
+        with ExitStack() as undo:
+            for source, target in [*reversed(older), *moves]:
+                source.rename(target)
+                undo.callback(target.rename, source)
+            undo.pop_all()
 
 
 def read_packet(path: Path) -> bytes | None:

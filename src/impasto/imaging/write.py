@@ -49,7 +49,7 @@ def write(
         if encoding.format.tiled:
             save_tiles(image, draft, destination, encoding)
         else:
-            operation, options = encoding.saver(layout)
+            operation, options = encoding.saver(image)
             pyvips.Operation.call(
                 f"{operation}_target", image, pyvips.Target.new_to_file(os.fsencode(draft)), **options
             )

@@ -91,9 +91,8 @@ def _add(root: Element, properties: Properties) -> None:
     description.setAttribute("rdf:about", _children(root)[0].getAttributeNS(RDF, "about"))
     for name, value in properties.items():
         if name in ALTERNATIVES:
-            element(element(element(description, name), "rdf:Alt"), "rdf:li", str(value)).setAttribute(
-                "xml:lang", "x-default"
-            )
+            choices = element(element(description, name), "rdf:Alt")
+            element(choices, "rdf:li", str(value)).setAttribute("xml:lang", "x-default")
         elif isinstance(value, list):
             items = element(element(description, name), "rdf:Bag" if name == "dc:subject" else "rdf:Seq")
             for item in value:

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from impasto.errors import ImpastoError
 from impasto.jobs.crew import Crew
+from impasto.jobs.destination import Originals
 from impasto.jobs.naming import Assignment
-from impasto.jobs.output import Originals, Output, Request, Result
+from impasto.jobs.output import Output, Request, Result
 from impasto.jobs.strips import Progress
 from impasto.jobs.studio import Studio
 
@@ -45,8 +46,8 @@ def run_batch(
         try:
             output = Output(*assignment, request, studio, originals)
             if crew is None:
-                return Outcome(assignment, output.foresee())
-            with one_large if output.frame.region.size.area > LARGE else nullcontext():
+                return Outcome(assignment, output.expected)
+            with one_large if output.expected.size.area > LARGE else nullcontext():
                 advance(0)
                 return Outcome(assignment, output.make(crew, advance))
         except ImpastoError as error:

@@ -77,5 +77,7 @@ class _Threads(Crew):
 def local_crew(studio: Studio) -> Iterator[Crew]:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     hands = min(cores, MAX_THREADS)
+    # Once glibc has freed a block this large, it reuses memory instead of mapping it anew for each array.
+    np.empty(31 * 2**20, np.uint8)
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(hands) as pool:
         yield _Threads(studio, pool, hands)

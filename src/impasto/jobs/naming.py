@@ -12,6 +12,7 @@ from impasto.errors import InputError, OptionError
 from impasto.imaging import formats
 from impasto.imaging.folders import images_in, is_tile_folder
 from impasto.jobs.output import Request
+from impasto.jobs.provenance import read_record
 from impasto.jobs.sizing import DEFAULT_SCALE
 
 KEPT_FORMATS = (formats.JPEG, formats.PNG, formats.TIFF)  # The others cannot be written, or not large.

@@ -4,7 +4,7 @@ import hashlib
 from contextlib import suppress
 from pathlib import Path
 
-from impasto.errors import InputError
+from impasto.errors import InputError, os_reason
 from impasto.imaging import formats, tilesets, vips, xmp
 from impasto.imaging.encoding import Encoding
 from impasto.imaging.folders import is_image
@@ -22,8 +22,7 @@ LABELS = ("Version", "InputName", "ReferenceNames", "Model")  # They do not chan
 Record = dict[str, str | list[str]]
 
 
-def make_record(scan: Scan, frame: Frame, studio: Studio, encoding: Encoding) -> Record:
-    region = frame.region
+def _encoding_settings(encoding: Encoding) -> str:
     settings = {
         "quality": encoding.quality,
         "depth": encoding.depth,
@@ -31,36 +30,38 @@ def make_record(scan: Scan, frame: Frame, studio: Studio, encoding: Encoding) ->
         "base-url": encoding.base_url,
         "profile-sha256": encoding.profile and hashlib.sha256(encoding.profile).hexdigest(),
     }
-    record: dict[str, object] = {
-        "RecordFormat": FORMAT,
+    return encoding.format.name + "".join(f" {name}={value}" for name, value in settings.items() if value)
+
+
+def _source_type(packet: bytes | None) -> str:
+    return str(xmp.read(packet, "Iptc4xmpExt").get("DigitalSourceType", ""))
+
+
+def make_record(scan: Scan, frame: Frame, studio: Studio, encoding: Encoding) -> Record:
+    region = "{},{},{},{}".format(frame.region.left, frame.region.top, *frame.region.size)
+    # Texture that an earlier enlargement invented is still in the picture.
+    synthetic = studio.strength or _source_type(vips.field(scan.image, "xmp-data")).endswith(SYNTHETIC)
+    record: dict[str, str | list[str] | None] = {
+        "RecordFormat": str(FORMAT),
         "Version": __version__,
         "Method": studio.method,
-        "Model": studio.model_file and studio.model_name,
-        "ModelSHA256": studio.model_file and studio.model_file.digest,
+        "Model": studio.model_name if studio.model_file else None,
+        "ModelSHA256": studio.model_file.digest if studio.model_file else None,
         "Factor": f"{frame.scale:.8g}",
         "Strength": f"{studio.strength:g}",
-        "Seed": studio.seed,
+        "Seed": str(studio.seed),
         "OriginalSize": "{}x{}".format(*scan.size),
         "EnlargedSize": "{}x{}".format(*frame.size),
-        "Region": "{},{},{},{}".format(region.left, region.top, *region.size)
-        if region != frame.size.region
-        else None,
-        "PixelsPerInch": frame.ppi and "{:.6g}x{:.6g}".format(*frame.ppi),
+        "Region": region if frame.region != frame.size.region else None,
+        "PixelsPerInch": "{:.6g}x{:.6g}".format(*frame.ppi) if frame.ppi else None,
         "InputName": scan.identity.name,
         "InputSHA256": scan.identity.sha256,
         "ReferenceNames": [reference.identity.name for reference in studio.references],
         "ReferenceSHA256s": [reference.identity.sha256 for reference in studio.references],
-        "Encoding": " ".join(
-            [encoding.format.name, *(f"{name}={value}" for name, value in settings.items() if value)]
-        ),
+        "Encoding": _encoding_settings(encoding),
+        "DigitalSourceType": SOURCE_TYPES + (SYNTHETIC if synthetic else ENHANCED),
     }
-    kept = {name: value for name, value in record.items() if value not in (None, "", [])}
-    # Texture that an earlier enlargement invented is still in the picture.
-    inherited = SYNTHETIC in str(
-        xmp.read(vips.field(scan.image, "xmp-data"), "Iptc4xmpExt").get("DigitalSourceType")
-    )
-    kept["DigitalSourceType"] = SOURCE_TYPES + (SYNTHETIC if studio.strength or inherited else ENHANCED)
-    return {name: value if isinstance(value, list) else str(value) for name, value in kept.items()}
+    return {name: value for name, value in record.items() if value}
 
 
 def as_properties(record: Record) -> xmp.Properties:
@@ -72,8 +73,7 @@ def as_properties(record: Record) -> xmp.Properties:
 
 def record_in(packet: bytes | None) -> Record | None:
     record = xmp.read(packet, "impasto")
-    source_type = xmp.read(packet, "Iptc4xmpExt").get("DigitalSourceType", "")
-    return record | {"DigitalSourceType": source_type} if record else None
+    return record | {"DigitalSourceType": _source_type(packet)} if record else None
 
 
 def read_record(path: Path) -> Record | None:
@@ -84,9 +84,7 @@ def read_record(path: Path) -> Record | None:
         try:
             return record_in(tilesets.read_packet(path))
         except OSError as error:
-            raise InputError(
-                f"{path}: not a tile set ({str(error.strerror).lower()}); check the path"
-            ) from error
+            raise InputError(f"{path}: not a tile set ({os_reason(error)}); check the path") from error
     with suppress(vips.Error):  # libvips wrote every output, so what it cannot open is not one.
         return record_in(vips.field(vips.load(path), "xmp-data")) if is_image(path) else None
     return None

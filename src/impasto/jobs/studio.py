@@ -1,12 +1,13 @@
 """A method with its settings, model and references: all that stays the same from picture to picture."""
 
+import math
 import threading
 from collections.abc import Sequence
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
-from impasto.errors import OptionError
+from impasto.errors import OptionError, require
 from impasto.imaging.picture import Picture
 from impasto.imaging.region import Size
 from impasto.imaging.resample import resample_pixels
@@ -20,6 +21,7 @@ from impasto.texture.render import TexturePainter
 
 METHODS = ("texture", "bicubic")
 MAX_STRENGTH = 2
+RUNGS = 8  # Factors per doubling that references are prepared for, so that prints of one size share them.
 
 
 class Studio:
@@ -34,22 +36,16 @@ class Studio:
         model: StrPath | None,
         device: str,
     ) -> None:
-        faults = {
-            f"unknown method {method!r}; use {' or '.join(METHODS)}": method not in METHODS,
-            f"the texture must be from 0 to {MAX_STRENGTH}, not {strength:g}": not 0
-            <= strength
-            <= MAX_STRENGTH,
-            f"the seed must be a whole number from 0 to 2⁶³, not {seed}": not 0 <= seed <= 2**63 or seed % 1,
-            f"{len(references)} references are past the limit of {MAX_REFERENCES}; pick the closest": len(
-                references
-            )
-            > MAX_REFERENCES,
-            f"the method {method} uses no references and no model; leave them out": method != "texture"
-            and (len(references) or model),
-        }
-        for fault, found in faults.items():
-            if found:
-                raise OptionError(fault)
+        require(method in METHODS, f"unknown method {method!r}; use {' or '.join(METHODS)}")
+        require(
+            0 <= strength <= MAX_STRENGTH, f"the texture must be from 0 to {MAX_STRENGTH}, not {strength:g}"
+        )
+        require(0 <= seed <= 2**63 and seed % 1 == 0, "the seed must be a whole number from 0 to 2⁶³")
+        require(
+            len(references) <= MAX_REFERENCES, f"use {MAX_REFERENCES} references at most; pick the closest"
+        )
+        if method != "texture" and (references or model):
+            raise OptionError(f"the method {method} uses no references and no model; leave them out")
         self.method, self.seed, self.device = method, int(seed), device
         self.model_name = Path(model or SHIPPED).name
         self.model_file = ModelFile.read(Path(model or SHIPPED)) if method == "texture" else None
@@ -68,7 +64,7 @@ class Studio:
 
     def _start_caches(self) -> None:
         self._lock = threading.Lock()
-        self._atlas = lru_cache(maxsize=2)(self._prepare_atlas)
+        self._atlas = lru_cache(maxsize=3)(self._prepare_atlas)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if not name.startswith("_")}
@@ -87,8 +83,9 @@ class Studio:
     def _painter(self, picture: Picture, scale: float, size: Size) -> Painter:
         if self.method == "bicubic":
             return partial(resample_pixels, picture.pixels, size)
+        rung = 2 ** (round(math.log2(scale) * RUNGS) / RUNGS)
         with self._lock:
-            atlas = self._atlas(scale, picture.profile, picture.is_neutral) if self.references else None
+            atlas = self._atlas(rung, picture.profile, picture.is_neutral) if self.references else None
             return TexturePainter(
                 self._model, self._model.enlarge(picture.pixels, size), atlas, self.strength, self.seed
             )

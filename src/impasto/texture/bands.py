@@ -20,11 +20,11 @@ CONTRAST_FLOOR = 0.004  # Below about one 8-bit level, shape is rounding noise.
 ACTIVITY_FLOOR = 0.001
 
 # What each property counts for, beside a shape of unit length.
-CONTRAST_WEIGHT = 0.4
-ACTIVITY_WEIGHT = 1.5
+CONTRAST_WEIGHT = 0.25
+ACTIVITY_WEIGHT = 1.2
 COLOUR_WEIGHTS = np.array([1, 3, 3], np.float32)
 
-GAIN_EXPONENT = 0.6  # A patch with twice the contrast has somewhat less than twice the grain.
+GAIN_EXPONENT = 0.75  # A patch with twice the contrast has somewhat less than twice the grain.
 
 
 @cache
@@ -60,7 +60,7 @@ class BandModel(Model):
     mirrors = True
     averages = False
     projects = True
-    variety = 0.15
+    variety = 0.05
     needs_reference = False
 
     def patching(self, scale: float) -> Patching:

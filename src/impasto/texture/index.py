@@ -11,7 +11,7 @@ Vectors = NDArray[np.float32]
 SAMPLES_PER_CLUSTER = 64
 ITERATIONS = 4
 TAG_DEPTH = 8
-STRANGENESS = 10
+STRANGENESS = 40
 
 
 def _lift(points: Vectors) -> Vectors:
@@ -46,7 +46,7 @@ class Index:
         centroids = _centroids(points, math.isqrt(len(points)) // 4 + 1)
         used, clusters = np.unique((_extend(points) @ _lift(centroids)).argmax(axis=1), return_inverse=True)
         self._centroids = centroids[used]
-        self._radius = np.linalg.norm(points[::8] - self._centroids[clusters[::8]], axis=1).mean()
+        self._radius = np.quantile(np.linalg.norm(points[::8] - self._centroids[clusters[::8]], axis=1), 0.9)
         tags = np.random.default_rng(0).standard_normal((TAG_DEPTH, len(points)), np.float32)
         tagged = np.vstack([_lift(points), tags / np.linalg.norm(tags, axis=0)])
         self._members = self._group(clusters)

@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from impasto.errors import ModelError
+from impasto.errors import ModelError, os_reason
 from impasto.texture.bands import BandModel
 from impasto.texture.features import FeatureModel
 from impasto.texture.model import Geometry, Kind, Model
@@ -64,6 +64,6 @@ class ModelFile:
                 weights = archive.read("weights.safetensors")
                 return cls(kind, Geometry(**manifest["geometry"]), graphs, weights, manifest["recipe"])
         except OSError as error:
-            raise ModelError(f"{path}: {error.strerror}") from error
+            raise ModelError(f"{path}: {os_reason(error)}") from error
         except (zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValueError) as error:
             raise ModelError(f"{path}: damaged, or not a model that `impasto train` wrote") from error

@@ -32,7 +32,7 @@ def prepare(
     truth_path: Path, reference_path: Path, stage: Stage, networks: Networks, random: np.random.Generator
 ) -> Example:
     factor = networks.architecture.factor
-    scale = float(np.exp(random.uniform(*np.log(stage.scales)))) if stage.scales else factor
+    scale = float(np.exp(random.uniform(*np.log(sorted(stage.scales))))) if stage.scales else factor
     truth = random_window(truth_path, stage.window, random)
     size = size_of(truth)
     small = to_pixels(resize(truth, Size(*[round(size.width / scale)] * 2)))

@@ -61,9 +61,8 @@ class Networks:
 
         self.learned = nn.ModuleDict()
         for name, build in builders.items():
-            torch.manual_seed(
-                recipe.seed
-            )  # Each starts alike whatever else is trained, and in every process.
+            # Each starts alike whatever else is trained, and in every process.
+            torch.manual_seed(recipe.seed)
             self.learned[name] = build()
         self.learned.to(hardware.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 

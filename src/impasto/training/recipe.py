@@ -1,7 +1,7 @@
 """A training run's settings: a preset, with a TOML file and single settings laid over it."""
 
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -16,7 +16,7 @@ from pydantic import (
     model_validator,
 )
 
-from impasto.errors import InputError, OptionError
+from impasto.errors import InputError, OptionError, os_reason, require
 from impasto.texture.model import Kind
 
 PRESETS = Path(__file__).parent / "presets"
@@ -69,6 +69,23 @@ class Stage(_Settings):
     def uses_references(self) -> bool:
         return self.trains in ("fuser", "generator")
 
+    def faults(self, network: Architecture, trained: set[str]) -> Iterator[str]:
+        """What keeps it from running on this network, after the parts that earlier stages train."""
+        parts = ("upscaler", "fuser") if network.kind == "bands" else ("shrinker", "generator")
+        widest = max(self.scales) if self.scales and not self.uses_references else network.factor
+        if self.trains not in parts:
+            yield f"a {network.kind} model trains its {' or '.join(parts)}"
+        if not self.weights:
+            yield "every loss has weight 0"
+        if self.crop * widest / network.factor > self.window:
+            yield "the crop does not fit in the window"
+        if self.scales and network.kind == "features":
+            yield "a features model trains at its own factor, so leave out scales"
+        if "degradation" in self.weights and "shrinker" not in trained:
+            yield "the degradation loss needs a shrinker stage before it"
+        if self.trains == "shrinker" and set(self.weights) != {"reconstruction"}:
+            yield "a shrinker learns from reconstruction alone"
+
 
 class Recipe(_Settings):
     preset: str
@@ -91,29 +108,12 @@ class Recipe(_Settings):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        parts = {"bands": ("upscaler", "fuser"), "features": ("shrinker", "generator")}[self.network.kind]
-        has_shrinker = False
-        if not self.schedule:
-            raise ValueError("every stage has 0 epochs")
+        require(self.schedule, "every stage has 0 epochs")
+        trained: set[str] = set()
         for name, stage in self.schedule:
-            has_shrinker |= stage.trains == "shrinker"
-            widest = stage.scales[1] if stage.scales and not stage.uses_references else self.network.factor
-            faults = {
-                f"a {self.network.kind} model trains its {' or '.join(parts)}": stage.trains not in parts,
-                "every loss has weight 0": not stage.weights,
-                "the crop does not fit in the window": stage.crop * widest / self.network.factor
-                > stage.window,
-                "a features model trains at its own factor, so leave out scales": bool(stage.scales)
-                and "generator" in parts,
-                "scales must be lowest first": bool(stage.scales and stage.scales[0] > stage.scales[1]),
-                "the degradation loss needs a shrinker stage before it": "degradation" in stage.weights
-                and not has_shrinker,
-                "a shrinker learns from reconstruction alone": stage.trains == "shrinker"
-                and set(stage.weights) != {"reconstruction"},
-            }
-            for fault, found in faults.items():
-                if found:
-                    raise ValueError(f"stages.{name}: {fault}")
+            for fault in stage.faults(self.network, trained):
+                raise OptionError(f"stages.{name}: {fault}")
+            trained.add(stage.trains)
         return self
 
 
@@ -129,7 +129,7 @@ def read_settings(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
-        raise InputError(f"{path}: {str(error.strerror).lower()}; check the path") from error
+        raise InputError(f"{path}: {os_reason(error)}; check the path") from error
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from error
     except tomllib.TOMLDecodeError as error:

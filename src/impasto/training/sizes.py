@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from impasto.errors import InputError
+from impasto.errors import InputError, os_reason
 
 INCHES = {"mm": 1 / 25.4, "cm": 1 / 2.54, "m": 100 / 2.54, "in": 1.0}
 UNIT_NAMES = {"inch": "in", "inches": "in", '"': "in", "″": "in", "centimetres": "cm", "centimeters": "cm"}
@@ -113,7 +113,7 @@ def read_sizes(path: Path) -> dict[str, tuple[float, float]]:
                 if sizes.setdefault(name, (width, height)) != (width, height):
                     raise ValueError(f"{row[columns.file]} has another size further up; keep one")
     except OSError as error:
-        raise InputError(f"{path}: {str(error.strerror).lower()}; check the path") from error
+        raise InputError(f"{path}: {os_reason(error)}; check the path") from error
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: not UTF-8 text; save it as CSV UTF-8") from error
     except (ValueError, csv.Error) as error:
