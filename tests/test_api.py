@@ -1,10 +1,15 @@
+import gc
+
 import numpy as np
 import pytest
 from helpers import decibels, largest_gap, load, reference, small
 from PIL import Image
 
 import impasto
+from impasto.imaging.mosaic import Mosaic
+from impasto.imaging.picture import Picture
 from impasto.jobs import studio
+from impasto.texture.atlas import Atlas
 
 
 def test_arrays_images_paths_and_files_give_the_same_pixels(source, reference_file):
@@ -41,6 +46,19 @@ def test_an_upscaler_prepares_its_references_once(monkeypatch):
     upscaler = impasto.Upscaler(references=[reference()], scale=4)
     assert [upscaler.upscale(small(side, side)).shape[0] for side in (10, 20, 30)] == [40, 80, 120]
     assert len(made) == 1
+
+
+def test_a_finished_job_holds_nothing_for_the_garbage_collector(source):
+    gc.collect()
+    gc.disable()
+    try:
+        kinds = (Atlas, Mosaic, Picture)
+        before = sum(type(each) in kinds for each in gc.get_objects())
+        impasto.upscale_file(source, "out.jpg", 4, [reference()])
+        impasto.upscale(source, 4, [reference()])
+        assert sum(type(each) in kinds for each in gc.get_objects()) == before
+    finally:
+        gc.enable()
 
 
 def test_progress_rises_to_one(source):

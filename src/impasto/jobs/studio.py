@@ -24,6 +24,14 @@ MAX_STRENGTH = 2
 RUNGS = 8  # Factors per doubling that references are prepared for, so that prints of one size share them.
 
 
+def _prepare_atlas(
+    references: Sequence[Reference], model: Model, scale: float, profile: bytes | None, neutral: bool
+) -> Atlas:
+    return Atlas(
+        [part for each in references for part in each.planes(profile, neutral=neutral)], scale, model
+    )
+
+
 class Studio:
     """Makes plans. It can be sent to another machine, which then prepares the references for itself."""
 
@@ -64,7 +72,7 @@ class Studio:
 
     def _start_caches(self) -> None:
         self._lock = threading.Lock()
-        self._atlas = lru_cache(maxsize=3)(self._prepare_atlas)
+        self._atlas = lru_cache(maxsize=3)(partial(_prepare_atlas, self.references))
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if not name.startswith("_")}
@@ -85,10 +93,9 @@ class Studio:
             return partial(resample_pixels, picture.pixels, size)
         rung = 2 ** (round(math.log2(scale) * RUNGS) / RUNGS)
         with self._lock:
-            atlas = self._atlas(rung, picture.profile, picture.is_neutral) if self.references else None
-            return TexturePainter(
-                self._model, self._model.enlarge(picture.pixels, size), atlas, self.strength, self.seed
-            )
+            model = self._model
+            atlas = self._atlas(model, rung, picture.profile, picture.is_neutral) if self.references else None
+        return TexturePainter(model, model.enlarge(picture.pixels, size), atlas, self.strength, self.seed)
 
     @cached_property
     def _model(self) -> Model:
@@ -96,7 +103,3 @@ class Studio:
 
         assert self.model_file
         return start(self.model_file, self.device)
-
-    def _prepare_atlas(self, scale: float, profile: bytes | None, neutral: bool) -> Atlas:
-        parts = [part for reference in self.references for part in reference.planes(profile, neutral=neutral)]
-        return Atlas(parts, scale, self._model)

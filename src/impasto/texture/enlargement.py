@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -14,6 +15,10 @@ TILE = 640  # Side of the upscaler's tiles, in its own output pixels.
 TILE_MEMORY = 200 * 2**20
 
 
+def _source(pixels: Pixels, region: Region) -> Planes:
+    return as_rgb(to_planes(pixels[region.slices]))
+
+
 @dataclass(frozen=True)
 class LearnedUpscaler:
     """H_FSR in the paper: a network that enlarges by a fixed factor and sees `margin` pixels around."""
@@ -22,6 +27,11 @@ class LearnedUpscaler:
     factor: int
     margin: int
 
+    def tile(self, pixels: Pixels, tile: Region) -> Planes:
+        window = tile.cells(self.factor).grown(self.margin) & Size(pixels.shape[1], pixels.shape[0]).region
+        upscaled = self.network(_source(pixels, window))
+        return np.ascontiguousarray(upscaled[:, *tile.within(window.scaled(self.factor))])
+
 
 class Enlargement:
     """Any region of `pixels` at `size`, by the learned upscaler or by interpolation."""
@@ -29,13 +39,10 @@ class Enlargement:
     def __init__(self, pixels: Pixels, size: Size, upscaler: LearnedUpscaler) -> None:
         self.size = size
         self.source_size = Size(pixels.shape[1], pixels.shape[0])
-        self._pixels = pixels
-        self._upscaler = upscaler
+        self.source = partial(_source, pixels)
         upscaled = self.source_size.region.scaled(upscaler.factor).size
-        self._upscaled = Mosaic(upscaled, TILE, self._upscale, TILE_MEMORY)
-
-    def source(self, region: Region) -> Planes:
-        return as_rgb(to_planes(self._pixels[region.slices]))
+        # The mosaic must not refer back to this object, or its tiles would outlive the job.
+        self._upscaled = Mosaic(upscaled, TILE, partial(upscaler.tile, pixels), TILE_MEMORY)
 
     def bicubic(self, region: Region) -> Planes:
         return resample(self.source, self.source_size, self.size, region)
@@ -43,9 +50,3 @@ class Enlargement:
     def structure(self, region: Region, cell: int = 1) -> Planes:
         """The learned upscaler's result, with one sample per `cell` output pixels."""
         return resample(self._upscaled.read, self._upscaled.size, self.size, region, cell)
-
-    def _upscale(self, tile: Region) -> Planes:
-        factor = self._upscaler.factor
-        window = tile.cells(factor).grown(self._upscaler.margin) & self.source_size.region
-        upscaled = self._upscaler.network(self.source(window))
-        return np.ascontiguousarray(upscaled[:, *tile.within(window.scaled(factor))])
