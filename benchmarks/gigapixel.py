@@ -7,7 +7,7 @@ from pathlib import Path
 from harness import IMPASTO, Pictures, measure
 
 SCALE = 16
-JOBS = {"a tenth": (632, 632), "square": (2000, 2000), "scroll": (20_000, 200)}
+JOBS = {"a tenth": (632, 632), "square": (2000, 2000), "scroll": (8944, 447)}
 
 
 def main() -> None:

@@ -9,7 +9,7 @@ from impasto.imaging.folders import images_in
 
 _NAMINGS = (  # A truth's path without its suffix, and its references', best first.
     (r"(.*)_0", [rf"\1_{level}" for level in range(1, 6)]),  # CUFED5
-    (r"(.*)/truth", [r"\1/detail", r"\1/reference"]),
+    (r"(?:(.*)(/))?truth", [r"\1\2detail", r"\1\2reference"]),
     (r"(.*)", [r"\1_ref", r"\1-ref"]),
 )
 
@@ -41,7 +41,7 @@ def pairs_in(folder: Path) -> list[Pair]:
         for pattern, templates in _NAMINGS:
             match = re.fullmatch(pattern, stem)
             if match and (found := [name for name in map(match.expand, templates) if name in images]):
-                pairs[stem] = Pair(match[1], stem, path, images[found[0]])
+                pairs[stem] = Pair(match[1] or stem, stem, path, images[found[0]])
                 references.update(found)
                 break
     if not pairs:

@@ -12,6 +12,7 @@ from impasto.imaging.staging import remove, scratch_beside
 
 NAME = "tiles"  # In the draft: libvips would take brackets in the real name for options.
 TILE = 512
+WIDE = 2**15  # libvips holds rows of tiles, so wider pictures get tiles of half the size.
 
 
 def tiles_of(descriptor: Path) -> Path:
@@ -20,18 +21,19 @@ def tiles_of(descriptor: Path) -> Path:
 
 def save_tiles(image: vips.Image, draft: Path, destination: Path, encoding: Encoding) -> None:
     draft.mkdir()
+    side = TILE if image.width <= WIDE else TILE // 2
     packet = image.get("xmp-data")
     quality = encoding.quality or QUALITY[encoding.format]
     suffix = ".png[compression=1]" if image.hasalpha() else f".jpg[Q={quality},subsample_mode=off]"
     options = {"suffix": suffix, "keep": "none", "container": "fs", "skip_blanks": -1}
     if encoding.format == formats.DEEP_ZOOM:
-        image.dzsave(str(draft / NAME), tile_size=TILE - 2, overlap=1, **options)
+        image.dzsave(str(draft / NAME), tile_size=side - 2, overlap=1, **options)
         descriptor = draft / f"{NAME}.dzi"
         head, closing, _ = descriptor.read_bytes().rpartition(b"</Image>")
         descriptor.write_bytes(head + packet + closing + b"\n")
         remove(tiles_of(descriptor) / "vips-properties.xml")
     else:
-        image.dzsave(str(draft / NAME), layout="iiif3", tile_size=TILE, overlap=0, **options)
+        image.dzsave(str(draft / NAME), layout="iiif3", tile_size=side, overlap=0, **options)
         descriptor = draft / NAME / "info.json"
         info = json.loads(descriptor.read_bytes())
         info["id"] = f"{str(encoding.base_url).rstrip('/')}/{quote(destination.name)}"

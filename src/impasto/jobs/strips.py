@@ -1,5 +1,6 @@
 """Turn a crew's pieces into bands of whole rows, from the top down, in bounded memory."""
 
+import io
 import tempfile
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
@@ -49,14 +50,13 @@ def render_bands(
     crew: Crew, commission: Commission, layout: Layout, progress: Progress
 ) -> Generator[Pixels, None, None]:
     pieces = pieces_of(commission.frame.region, crew.blocks_per_piece)
-    strip_bytes = BLOCK * layout.row_bytes
-    piece_bytes = strip_bytes * BLOCK * crew.blocks_per_piece // max(layout.size.width, BLOCK)
-    # The crew works a strip ahead while the last one is encoded.
-    ahead = min(strip_bytes, STRIP_MEMORY) // piece_bytes + 1
+    # The crew works a strip ahead while the last one is encoded, if there is room for it.
+    fits = BLOCK * layout.row_bytes <= STRIP_MEMORY
+    ahead = sum(piece.top == pieces[0].top for piece in pieces) if fits else crew.hands
     done = 0
     with (
         closing(crew.render(commission, pieces, ahead)) as rendered,
-        tempfile.SpooledTemporaryFile(STRIP_MEMORY) as spool,
+        io.BytesIO() if fits else tempfile.TemporaryFile() as spool,
     ):
         for _, group in groupby(pieces, key=lambda piece: piece.top):
             strip = list(group)

@@ -12,7 +12,8 @@ from impasto.imaging.region import Region, Size
 from impasto.imaging.resample import resample
 
 TILE = 640  # Side of the upscaler's tiles, in its own output pixels.
-TILE_MEMORY = 200 * 2**20
+TILE_MEMORY = 140 * 2**20
+WIDE = 14 * TILE  # Past this, two rows of tiles do not fit, so only the last few are worth keeping.
 
 
 def _source(pixels: Pixels, region: Region) -> Planes:
@@ -41,8 +42,9 @@ class Enlargement:
         self.source_size = Size(pixels.shape[1], pixels.shape[0])
         self.source = partial(_source, pixels)
         upscaled = self.source_size.region.scaled(upscaler.factor).size
+        memory = TILE_MEMORY if upscaled.width <= WIDE else TILE_MEMORY // 4
         # The mosaic must not refer back to this object, or its tiles would outlive the job.
-        self._upscaled = Mosaic(upscaled, TILE, partial(upscaler.tile, pixels), TILE_MEMORY)
+        self._upscaled = Mosaic(upscaled, TILE, partial(upscaler.tile, pixels), memory)
 
     def bicubic(self, region: Region) -> Planes:
         return resample(self.source, self.source_size, self.size, region)
