@@ -160,7 +160,8 @@ def test_junk_under_transparency_leaves_no_fringe(enlarge, here):
         for junk in ((255, 0, 255), (0, 0, 0))
     )
     assert largest_gap(first, second) == 0
-    assert first[..., :3][first[..., 3] > 0].sum(axis=1).min() > 100
+    rim, opaque = (first[..., 3] > 127) & (first[..., 3] < 255), load(enlarge(save(here / "opaque.png")))
+    assert first[rim, :3].mean(axis=0) == pytest.approx(opaque[rim].mean(axis=0), abs=4)
 
 
 def test_jpeg_output_is_flattened_on_white(enlarge, here):

@@ -93,11 +93,12 @@ def test_a_plain_area_gets_texture_that_does_not_repeat():
     sky = (
         np.linspace((70, 110, 170), (150, 170, 190), 96)[:, None].repeat(96, axis=1).round().astype(np.uint8)
     )
-    band = fine_band(impasto.upscale(sky, 8, [painting()]), sigma=4)
+    result = impasto.upscale(sky, 8, [painting()])
+    band, finest = fine_band(result, sigma=4), fine_band(result)
     power = np.fft.irfft2(np.abs(np.fft.rfft2(band - band.mean())) ** 2)
     assert band.std() > 1
     assert (power[:384, 17:384] / power[0, 0]).max() < 0.15
-    assert band.reshape(48, 16, 48, 16).mean(axis=(0, 2)).std() / band.std() < 0.06
+    assert finest.reshape(48, 16, 48, 16).mean(axis=(0, 2)).std() / finest.std() < 0.06
 
 
 def test_a_reference_in_other_colours_changes_none():

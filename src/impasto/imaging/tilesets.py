@@ -1,6 +1,7 @@
 """Deep Zoom and static IIIF 3 tile sets. Each descriptor carries the XMP packet, and appears last."""
 
 import json
+import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -34,6 +35,9 @@ def save_tiles(image: vips.Image, draft: Path, destination: Path, encoding: Enco
         remove(tiles_of(descriptor) / "vips-properties.xml")
     else:
         image.dzsave(str(draft / NAME), layout="iiif3", tile_size=side, overlap=0, **options)
+        whole = draft / NAME / "full" / f"{image.width},{image.height}"
+        if whole.exists():  # Viewers ask for a picture that fits one tile by its canonical size.
+            shutil.copytree(whole, whole.with_name("max"))
         descriptor = draft / NAME / "info.json"
         info = json.loads(descriptor.read_bytes())
         info["id"] = f"{str(encoding.base_url).rstrip('/')}/{quote(destination.name)}"

@@ -58,7 +58,8 @@ class Index:
         clusters = (extended @ _lift(self._centroids)).argmax(axis=1)
         # Queries unlike any point would all pick the same outlier, so chance grows with the distance.
         beyond = np.linalg.norm(queries - self._centroids[clusters], axis=1, keepdims=True) - self._radius
-        extended = np.hstack([extended, tastes * (1 + STRANGENESS * beyond.clip(min=0))])
+        beyond = beyond.clip(min=0)
+        extended = np.hstack([extended, tastes * (1 + STRANGENESS * beyond * (1 + 2 * beyond))])
         found = np.empty(len(queries), np.intp)
         for group, members, points in zip(self._group(clusters), self._members, self._points, strict=True):
             if len(group):
