@@ -5,7 +5,7 @@ from functools import partial, reduce
 import numpy as np
 from numpy.typing import NDArray
 
-from impasto.imaging.planes import Pixels, Planes
+from impasto.imaging.planes import Pixels, Planes, pixel_size
 from impasto.imaging.region import Region, Size
 from impasto.imaging.resample import resample, source_of
 
@@ -17,7 +17,7 @@ def _neighbourhoods(padded: NDArray[np.bool], combine: np.ufunc) -> NDArray[np.b
 
 def _areas(pixels: Pixels, level: int, region: Region) -> Planes:
     """1 where a pixel belongs to a 3×3 square of exactly this level, and otherwise 0."""
-    window = region.grown(2) & Size(pixels.shape[1], pixels.shape[0]).region
+    window = region.grown(2) & pixel_size(pixels).region
     exact = reduce(np.logical_and, (pixels[window.slices] == level).transpose(2, 0, 1))
     centres = _neighbourhoods(np.pad(exact, 1, mode="edge"), np.logical_and)
     return _neighbourhoods(np.pad(centres, 1), np.logical_or)[None, *region.within(window)].astype(np.float32)
@@ -25,7 +25,7 @@ def _areas(pixels: Pixels, level: int, region: Region) -> Planes:
 
 def keep_margins_pure(planes: Planes, block: Region, pixels: Pixels, size: Size) -> None:
     """Correct `planes`, one block of `pixels` enlarged to `size`."""
-    source = Size(pixels.shape[1], pixels.shape[0])
+    source = pixel_size(pixels)
     nearby = source_of(source, size, block)
     for colour, level in enumerate((0, np.iinfo(pixels.dtype).max)):
         if (pixels[*nearby.slices, 0] == level).any() and _areas(pixels, level, nearby).any():

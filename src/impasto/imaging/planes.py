@@ -20,6 +20,10 @@ def size_of(planes: Planes) -> Size:
     return Size(planes.shape[-1], planes.shape[-2])
 
 
+def pixel_size(pixels: Pixels) -> Size:
+    return Size(pixels.shape[1], pixels.shape[0])
+
+
 def to_planes(pixels: Pixels) -> Planes:
     planes = pixels.transpose(2, 0, 1).astype(np.float32, order="C")
     planes /= np.iinfo(pixels.dtype).max

@@ -12,7 +12,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from impasto.imaging.planes import Pixels, Planes, size_of, to_planes
+from impasto.imaging.planes import Pixels, Planes, pixel_size, size_of, to_planes
 from impasto.imaging.region import Region, Size
 
 RUN = 32  # Samples per matrix product: longer runs multiply more zeros, shorter ones make more calls.
@@ -113,7 +113,7 @@ def resample(
 
 
 def resample_pixels(pixels: Pixels, target: Size, region: Region) -> Planes:
-    size = Size(pixels.shape[1], pixels.shape[0])
+    size = pixel_size(pixels)
     return resample(lambda part: to_planes(pixels[part.slices]), size, target, region)
 
 

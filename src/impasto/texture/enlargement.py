@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from impasto.imaging.mosaic import Mosaic
-from impasto.imaging.planes import Pixels, Planes, as_rgb, to_planes
+from impasto.imaging.planes import Pixels, Planes, as_rgb, pixel_size, to_planes
 from impasto.imaging.region import Region, Size
 from impasto.imaging.resample import resample
 
@@ -29,7 +29,7 @@ class LearnedUpscaler:
     margin: int
 
     def tile(self, pixels: Pixels, tile: Region) -> Planes:
-        window = tile.cells(self.factor).grown(self.margin) & Size(pixels.shape[1], pixels.shape[0]).region
+        window = tile.cells(self.factor).grown(self.margin) & pixel_size(pixels).region
         upscaled = self.network(_source(pixels, window))
         return np.ascontiguousarray(upscaled[:, *tile.within(window.scaled(self.factor))])
 
@@ -39,7 +39,7 @@ class Enlargement:
 
     def __init__(self, pixels: Pixels, size: Size, upscaler: LearnedUpscaler) -> None:
         self.size = size
-        self.source_size = Size(pixels.shape[1], pixels.shape[0])
+        self.source_size = pixel_size(pixels)
         self.source = partial(_source, pixels)
         upscaled = self.source_size.region.scaled(upscaler.factor).size
         memory = TILE_MEMORY if upscaled.width <= WIDE else TILE_MEMORY // 4
