@@ -1,0 +1,1 @@
+"""High-frequency transfer and epitomic super-resolution (Yang et al., AAAI 2016), from the picture alone."""
