@@ -1,5 +1,6 @@
 """Impasto's errors. Each message is one line that names the cause and, where there is one, the remedy."""
 
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -31,6 +32,11 @@ class RenderError(ImpastoError):
 def require(condition: object, otherwise: str) -> None:
     if not condition:
         raise OptionError(otherwise)
+
+
+def printable(text: str) -> str:
+    """File names and metadata can hold line breaks and terminal escapes."""
+    return "".join("?" if unicodedata.category(letter) in ("Cc", "Cs") else letter for letter in text)
 
 
 def os_reason(error: OSError) -> str:

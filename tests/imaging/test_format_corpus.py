@@ -10,8 +10,6 @@ import pyvips
 from helpers import SHARED, consistency, load, resized, unit
 from PIL import Image, ImageCms, ImageOps
 
-import impasto
-
 CORPUS = SHARED / "data/formats"
 FILES = sorted(path for path in CORPUS.glob("*/*") if path.parent.name != "icc")
 REFUSED = "10ct_32bit_128.tiff"
@@ -53,19 +51,18 @@ def on_grey(pixels):
 
 
 @pytest.mark.parametrize("path", [path for path in FILES if path.name != REFUSED], ids=lambda path: path.name)
-def test_result_shrinks_back_to_the_picture(path, reference_file):
+def test_result_shrinks_back_to_the_picture(path, enlarge):
     expected = on_grey(decoded(path))
     height, width = expected.shape[:2]
     part = min(width, 300), min(height, 300)
     left, top = (width - part[0]) // 2, (height - part[1]) // 2
     region = tuple(2 * value for value in (left, top, *part))
-    result = on_grey(load(impasto.upscale_file(path, "out.tif", 2, [reference_file], region=region).path))
+    result = on_grey(load(enlarge(path, "out.tif", 2, region)))
     expected = expected[top : top + part[1], left : left + part[0]]
     # Hard edges cannot shrink back exactly without overshooting white, so bicubic's round trip sets the bar.
     bar = consistency(resized(expected, *region[2:]).clip(0, 1), expected)
     assert consistency(result, expected) > min(bar - 1, 38)
 
 
-def test_a_tiff_without_a_colour_model_is_refused():
-    with pytest.raises(impasto.InputError, match="what colours"):
-        impasto.upscale_file(CORPUS / "tiff" / REFUSED, "out.tif")
+def test_a_tiff_without_a_colour_model_is_refused(enlarge):
+    assert "what colours" in enlarge.refusal(CORPUS / "tiff" / REFUSED)

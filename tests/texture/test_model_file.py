@@ -22,7 +22,9 @@ def test_unusable_models_are_refused(cli, here, source):
         archive.writestr("model.json", json.dumps({"format": 2}))
     (here / "cut.impasto").write_bytes(SHIPPED.read_bytes()[:9999])
     (here / "junk.impasto").write_bytes(
-        replace(ModelFile.read(SHIPPED), graphs={"upscaler": b"x", "fuser": b"x"}).to_bytes()
+        replace(
+            ModelFile.read(SHIPPED), graphs=dict.fromkeys(("upscaler", "restorer", "fuser"), b"x")
+        ).to_bytes()
     )
     causes = {
         "newer": "newer Impasto",

@@ -4,9 +4,22 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from helpers import consistency, decibels, fine_band, largest_gap, painting, reference, resized, small
+from helpers import (
+    consistency,
+    decibels,
+    fine_band,
+    largest_gap,
+    painting,
+    period_of,
+    reference,
+    repetition,
+    resized,
+    small,
+    stripes,
+)
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import Image, ImageOps
 
 import impasto
 from impasto.jobs import plan
@@ -17,12 +30,12 @@ UPSCALER = impasto.Upscaler([reference()])
 def test_the_reference_brings_back_the_grain():
     truth = fine_band(painting()).std()
     assert 0.7 < fine_band(UPSCALER.upscale(small())).std() / truth < 1.3
-    assert fine_band(impasto.upscale(small())).std() / truth < 0.5
+    assert fine_band(impasto.upscale(small(), texture=0)).std() / truth < 0.5
 
 
 def test_with_nothing_invented_it_is_closer_than_bicubic():
     plain = impasto.upscale(small(), references=[reference()], texture=0)
-    assert largest_gap(plain, impasto.upscale(small())) == 0
+    assert largest_gap(plain, impasto.upscale(small(), texture=0)) == 0
     assert decibels(plain, painting()) > decibels(resized(small(), 384, 288), painting()) + 0.2
 
 
@@ -51,12 +64,8 @@ def test_results_shrink_back_to_the_input(scale):
 
 @pytest.mark.parametrize("scale", [4, 16, 32])
 def test_texture_keeps_the_references_pixel_size(scale):
-    stripes = (128 + 20 * np.sin(np.arange(256) * 2 * np.pi / 5)).astype(np.uint8) * np.ones(
-        (256, 1), np.uint8
-    )
-    result = impasto.upscale(np.full((512 // scale,) * 2, 128, np.uint8), scale, [stripes])
-    spectrum = np.abs(np.fft.rfft(result - 128.0, axis=1)).mean(axis=0)
-    assert 512 / spectrum.argmax() == pytest.approx(5, abs=0.4)
+    result = impasto.upscale(np.full((512 // scale,) * 2, 128, np.uint8), scale, [stripes(5)])
+    assert period_of(result) == pytest.approx(5, abs=0.2)
 
 
 @pytest.fixture(scope="module")
@@ -104,6 +113,29 @@ def test_a_plain_area_gets_texture_that_does_not_repeat():
 def test_a_reference_in_other_colours_changes_none():
     result = impasto.upscale(small(), 8, [255 - reference()])
     assert consistency(result, small()) > 48
+
+
+def test_a_frame_and_a_label_lend_nothing():
+    framed = np.array(ImageOps.expand(Image.fromarray(painting(320, 320, seed=1)), 40, "white"))
+    framed[60:110, 60:160] = 255 * (np.indices((50, 100, 3))[1] // 3 % 2)
+    plain = impasto.upscale(small(96, 72), texture=0).astype(float)
+    bare, laid = (
+        impasto.upscale(small(96, 72), 8, [each]) - plain for each in (painting(320, 320, seed=1), framed)
+    )
+    assert np.abs(laid).max() < 1.3 * np.abs(bare).max()
+    assert laid.std() == pytest.approx(bare.std(), rel=0.2)
+
+
+def test_thirty_megapixels_from_one_small_reference_are_no_wallpaper():
+    sky = (
+        np.linspace((70, 110, 170), (150, 170, 190), 600)[:, None]
+        .repeat(800, axis=1)
+        .round()
+        .astype(np.uint8)
+    )
+    band = fine_band(impasto.upscale(sky, 8, [reference()]), sigma=4).astype(np.float32)
+    assert band.std() > 1
+    assert repetition(band) < 0.15
 
 
 def test_a_huge_or_flat_reference_is_usable():

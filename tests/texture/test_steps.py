@@ -6,15 +6,15 @@ from helpers import consistency, small
 from hypothesis import given
 from hypothesis import strategies as st
 
+from impasto.imaging.planes import to_planes
+from impasto.imaging.project import project
 from impasto.imaging.region import Region, Size
-from impasto.texture.enlargement import Enlargement, LearnedUpscaler
 from impasto.texture.index import Index
 from impasto.texture.noise import noise
 from impasto.texture.patches import Matches, Patching
-from impasto.texture.project import project
 from impasto.texture.transfer import transfer
 
-PATCHING = Patching(cell=4, side=8, stride=6, step=3, context=6)
+PATCHING = Patching(cell=4, side=8, stride=6, step=3, context=6, focus=10)
 regions = st.builds(
     lambda x, y, w, h: Region(x, y, x + w, y + h), *[st.integers(0, 60)] * 2, *[st.integers(1, 90)] * 2
 )
@@ -88,5 +88,5 @@ def test_projection_makes_anything_shrink_to_the_source(scale):
     source = small(20, 15)
     size = Size(round(20 * scale), round(15 * scale))
     planes = np.random.default_rng(0).normal(0.5, 0.05, (3, size.height, size.width)).astype(np.float32)
-    project(planes, size.region, Enlargement(source, size, LearnedUpscaler(np.copy, 1, 0)))
+    project(planes, size.region, size, lambda part: to_planes(source[part.slices]), Size(20, 15))
     assert consistency(planes.transpose(1, 2, 0), source) > 55

@@ -4,7 +4,7 @@ import struct
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import PIL.Image
@@ -92,10 +92,10 @@ def _exif_credits(exif: PIL.Image.Exif) -> Iterator[tuple[str, str]]:
 
 @dataclass(frozen=True)
 class Metadata:
-    packet: bytes | None
-    exif: bytes
-    iim: bytes
-    credits: xmp.Properties
+    packet: bytes | None = None
+    exif: bytes = b""
+    iim: bytes = b""
+    credits: xmp.Properties = field(default_factory=dict)
     """Title, creator and rights from EXIF and IPTC, for XMP, which alone survives in every format."""
 
     @classmethod

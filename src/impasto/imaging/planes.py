@@ -14,6 +14,7 @@ Planes = NDArray[np.float32]
 """(channels, height, width) in floats, as the methods compute. Colours run from 0 to 1."""
 
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+LUMA_CHROMA = np.array([LUMA, [-0.169, -0.331, 0.5], [0.5, -0.419, -0.081]], np.float32)
 
 
 def size_of(planes: Planes) -> Size:
@@ -43,6 +44,10 @@ def to_pixels(planes: Planes, out: Pixels | None = None) -> Pixels:
 
 def as_rgb(planes: Planes) -> Planes:
     return planes if len(planes) == 3 else planes.repeat(3, axis=0)
+
+
+def as_luma_chroma(planes: Planes) -> Planes:
+    return (LUMA_CHROMA @ planes.reshape(3, -1)).reshape(planes.shape)
 
 
 def as_grey(planes: Planes) -> Planes:

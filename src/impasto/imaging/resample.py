@@ -19,7 +19,7 @@ RUN = 32  # Samples per matrix product: longer runs multiply more zeros, shorter
 REACH = 2  # The kernel's radius, in pixels of the coarser image.
 
 
-def _cubic(distance: NDArray[np.float64]) -> NDArray[np.float64]:
+def cubic(distance: NDArray[np.float64]) -> NDArray[np.float64]:
     x = np.abs(distance)
     return np.where(x < 1, (1.5 * x - 2.5) * x * x + 1, np.where(x < 2, ((2.5 - 0.5 * x) * x - 4) * x + 2, 0))
 
@@ -79,7 +79,7 @@ def bicubic_filter(length: int, step: float, targets: range) -> Filter:
     centres = ((np.array(targets) + 0.5) * step).clip(inset, length - inset)[:, None]
     first = np.floor(centres - REACH * stretch + 0.5).astype(np.intp)
     taps = first + np.arange(math.ceil(2 * REACH * stretch))
-    weights = _cubic((taps + 0.5 - centres) / stretch) * ((taps >= 0) & (taps < length))
+    weights = cubic((taps + 0.5 - centres) / stretch) * ((taps >= 0) & (taps < length))
     weights /= weights.sum(axis=1, keepdims=True)
     return Filter(taps.clip(0, length - 1), weights.astype(np.float32))
 

@@ -14,7 +14,7 @@ import PIL.Image
 from numpy.typing import NDArray
 
 from impasto.errors import InputError, os_reason
-from impasto.imaging import colour, vips
+from impasto.imaging import colour, vips, xmp
 from impasto.imaging.decode import Decoded, decoder_for, from_array, from_pillow
 from impasto.imaging.planes import Planes, as_rgb, to_planes
 from impasto.imaging.region import Region, Size
@@ -60,6 +60,11 @@ class Scan:
     @property
     def size(self) -> Size:
         return Size(self.image.width, self.image.height)
+
+    @property
+    def is_enlargement(self) -> bool:
+        """Whether Impasto made it, so that its detail cannot be taken for real."""
+        return bool(xmp.read(vips.field(self.image, "xmp-data"), "impasto"))
 
     @cached_property
     def identity(self) -> Identity:

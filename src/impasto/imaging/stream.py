@@ -33,6 +33,10 @@ class Layout:
     def dtype(self) -> type[np.uint8 | np.uint16]:
         return np.uint16 if self.deep else np.uint8
 
+    def empty(self, size: Size) -> Pixels:
+        """Room for a part."""
+        return np.empty((size.height, size.width, self.channels), self.dtype)
+
     @property
     def row_bytes(self) -> int:
         return self.size.width * self.channels * (1 + self.deep)

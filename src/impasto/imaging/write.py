@@ -37,6 +37,7 @@ def write(
     encoding: Encoding,
     tags: Tags,
     last_check: Callable[[], object],
+    shrink: float = 1,
 ) -> None:
     """`last_check` runs when the draft is whole, and can still keep it from taking its name by raising."""
     across, down = (ppi / MM_PER_INCH for ppi in tags.ppi or (UNSTATED_PPI, UNSTATED_PPI))
@@ -45,6 +46,8 @@ def write(
     }
 
     def save(image: vips.Image) -> None:
+        if shrink > 1:
+            image = image.resize(1 / min(shrink, image.width), vscale=1 / min(shrink, image.height))
         image = vips.with_fields(encoding.coloured(image, tags.profile), fields).copy(xres=across, yres=down)
         if encoding.format.tiled:
             save_tiles(image, draft, destination, encoding)

@@ -2,9 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from impasto.imaging.compression import as_on_the_web
 from impasto.imaging.planes import Planes, size_of, to_pixels
 from impasto.imaging.region import Region, Size
 from impasto.imaging.resample import resize
@@ -17,16 +21,18 @@ from impasto.texture.transfer import transfer
 
 MIRRORS = ((), (2,), (1,), (1, 2))  # Axes to flip. No turns: they would lay brushwork across its light.
 MAX_GAIN = 2.5
+MIN_USABLE = 0.05  # If screening leaves a smaller share, the references are taken as they are.
 
 
-def _stack(textures: Sequence[Planes]) -> Planes:
-    """The textures one below the other."""
-    sizes = [size_of(texture) for texture in textures]
-    shape = (len(textures[0]), sum(size.height for size in sizes), max(size.width for size in sizes))
-    stacked = np.zeros(shape, np.float32)
+def _stack(maps: Sequence[NDArray[Any]]) -> NDArray[Any]:
+    """One below the other, with zeros beside the narrower ones."""
+    sizes = [size_of(each) for each in maps]
+    # Rows a power of two apart would compete for the same few places in the processor's cache.
+    shape = (len(maps[0]), sum(size.height for size in sizes), max(size.width for size in sizes) | 16)
+    stacked = np.zeros(shape, maps[0].dtype)
     top = 0
-    for texture, (width, height) in zip(textures, sizes, strict=True):
-        stacked[:, top : top + height, :width] = texture
+    for each, (width, height) in zip(maps, sizes, strict=True):
+        stacked[:, top : top + height, :width] = each
         top += height
     return stacked
 
@@ -34,50 +40,89 @@ def _stack(textures: Sequence[Planes]) -> Planes:
 class Atlas:
     """Finds, for any region of an enlargement, the references' texture that suits it."""
 
-    def __init__(self, references: Sequence[Planes], scale: float, model: Model) -> None:
+    def __init__(
+        self,
+        references: Sequence[Sequence[Planes]],
+        scale: float,
+        model: Model,
+        *,
+        quality: int | None = None,
+        generic: bool = False,
+    ) -> None:
+        """Each reference comes in parts. `quality` is the input's, and a prior is `generic`."""
         self._model = model
-        self.patching = patching = model.patching(scale)
-        room = model.atlas_pixels // sum(size_of(reference).area for reference in references)
+        self.generic = generic
+        self.patching = patching = model.patching(scale, quality)
+        parts = [(number, part) for number, reference in enumerate(references) for part in reference]
+        room = model.atlas_pixels // sum(size_of(part).area for _, part in parts)
         mirrors = MIRRORS[: max(room, 1) if model.mirrors else 1]
 
-        textures, vectors, amplitudes, origins = [], [], [], []
-        top = 0
-        for reference in references:
-            guide, texture = self._analyse(reference, scale)
-            for axes in mirrors:
-                found = model.describe(np.ascontiguousarray(np.flip(guide, axes)), patching, patching.step)
-                textures.append(np.flip(texture, axes))
-                vectors.append(found.vectors.reshape(found.amplitude.size, -1))
-                amplitudes.append(found.amplitude.ravel())
-                origins.append(np.indices(found.amplitude.shape).reshape(2, -1).T * patching.step + (top, 0))
-                top += texture.shape[1] // patching.cell
+        analysed = [(number, *self._analyse(part, scale, quality)) for number, part in parts]
+        screens = [model.screen(guide, texture, patching) for _, guide, texture in analysed]
+        screens = [screen[None, : 1 - patching.side, : 1 - patching.side] for screen in screens]
+        if np.concatenate([screen.ravel() for screen in screens]).mean() < MIN_USABLE:
+            screens = [np.ones_like(screen) for screen in screens]
 
-        self._texture = _stack(textures)
+        textures, usable, vectors, amplitudes, origins = [], [], [], [], []
+        self._lender_of_row: list[int] = []
+        for ((number, guide, texture), screen), axes in product(zip(analysed, screens, strict=True), mirrors):
+            found = model.describe(np.ascontiguousarray(np.flip(guide, axes)), patching, patching.step)
+            starts = np.flip(screen, axes)
+            kept = starts[0, :: patching.step, :: patching.step]
+            textures.append(np.flip(texture, axes))
+            usable.append(np.pad(starts, ((0, 0), *[(0, patching.side - 1)] * 2)))
+            vectors.append(found.vectors[kept])
+            amplitudes.append(found.amplitude[kept])
+            origins.append(np.argwhere(kept) * patching.step + (len(self._lender_of_row), 0))
+            self._lender_of_row += [number] * usable[-1].shape[1]
+
+        self._texture, self._usable = _stack(textures), _stack(usable)[0]
         self._index = Index(np.concatenate(vectors))
         self._amplitudes = np.concatenate(amplitudes)
         self._origins = np.concatenate(origins)
 
-    def _analyse(self, reference: Planes, scale: float) -> tuple[Planes, Planes]:
+    def _analyse(self, reference: Planes, scale: float, quality: int | None) -> tuple[Planes, Planes]:
         """A reference's guide, as the input's would be after the same loss of detail, and its texture."""
         cell = self.patching.cell
         cells = Size(*(side // cell for side in size_of(reference))).region
         size = cells.scaled(cell).size
         reference = reference[:, *size.region.slices]
         shrunk = to_pixels(resize(reference, Size(*(max(round(side / scale), 1) for side in size))))
-        blurred = self._model.enlarge(shrunk, size)
+        blurred = self._model.enlarge(as_on_the_web(shrunk, quality) if quality else shrunk, size, quality)
         guide = self._model.guide(blurred, cells.grown(self.patching.context), cell)
-        return guide, self._model.texture(reference, blurred)
+        return guide, self._model.texture(reference, blurred, generic=self.generic)
 
     def match(self, enlargement: Enlargement, region: Region, seed: int) -> Matches:
         """Eq. 1, for every patch that touches a region of the output."""
         model, patching = self._model, self.patching
         patches = patching.covering(region)
         guide = model.guide(enlargement, patching.seen_by(patches), patching.cell)
-        vectors, amplitude = model.describe(guide, patching, patching.stride)
-        tastes = model.variety * noise(patches, TAG_DEPTH, seed).reshape(-1, TAG_DEPTH)
+        vectors, amplitude, slack = model.describe(guide, patching, patching.stride)
+        chance = noise(patches, TAG_DEPTH + 2, seed)
+        tastes = model.variety * chance[..., 2:].reshape(-1, TAG_DEPTH)
         found = self._index.nearest(vectors.reshape(amplitude.size, -1), tastes).reshape(amplitude.shape)
         gains = (amplitude / self._amplitudes[found]).clip(1 / MAX_GAIN, MAX_GAIN)
-        return Matches(patches, self._origins[found, 0], self._origins[found, 1], gains)
+        starts = self._wander(
+            self._origins[found], np.rint(slack[..., None] * chance[..., :2]).astype(np.intp)
+        )
+        return Matches(patches, starts[..., 0], starts[..., 1], gains)
+
+    def _wander(self, origins: NDArray[np.intp], offsets: NDArray[np.intp]) -> NDArray[np.intp]:
+        """The origins moved by the offsets or, if no usable patch starts there, by their mirror images."""
+        starts = origins
+        for signs in ((-1, -1), (1, -1), (-1, 1), (1, 1)):
+            moved = origins + offsets * signs
+            inside = ((moved >= 0) & (moved < self._usable.shape)).all(axis=-1, keepdims=True)
+            moved = np.where(inside, moved, starts)
+            starts = np.where(self._usable[moved[..., :1], moved[..., 1:]], moved, starts)
+        return starts
+
+    def lenders(self, enlargement: Enlargement, region: Region, seed: int) -> NDArray[np.intp]:
+        """For each pixel of a region, the number of the reference that its texture is from."""
+        matches = self.match(enlargement, region, seed)
+        stride = self.patching.stride * self.patching.cell
+        spread = np.array(self._lender_of_row)[matches.rows].repeat(stride, axis=0).repeat(stride, axis=1)
+        return spread[region.within(matches.patches.scaled(stride))]
 
     def transfer(self, matches: Matches, region: Region) -> Planes:
         """Eq. 2: the matched texture over a region of the output."""

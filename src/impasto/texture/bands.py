@@ -6,35 +6,45 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from impasto.imaging.planes import LUMA, Planes
+from impasto.imaging.planes import LUMA, Planes, as_luma_chroma
 from impasto.imaging.region import Region
 from impasto.texture.enlargement import Enlargement
-from impasto.texture.model import Model
+from impasto.texture.model import Model, setting
 from impasto.texture.patches import Descriptors, Patching
+from impasto.texture.screening import shows_paint
 
-LUMA_CHROMA = np.array([LUMA, [-0.169, -0.331, 0.5], [0.5, -0.419, -0.081]], np.float32)
-
-FREQUENCIES = 5  # Cosines a side that describe a patch's shape.
-SHAPE_CELLS = 12
+FREQUENCIES = 7  # Cosines a side that describe a patch's shape.
+FOCUS = 4.4  # Input pixels that they span. The fastest then show how crisp the upscaler found an edge.
 CONTRAST_FLOOR = 0.004  # Below about one 8-bit level, shape is rounding noise.
 ACTIVITY_FLOOR = 0.001
 
-# What each property counts for, beside a shape of unit length.
+# What each property counts for.
+SHAPE_WEIGHT = 1.4
 CONTRAST_WEIGHT = 0.25
 ACTIVITY_WEIGHT = 1.2
 COLOUR_WEIGHTS = np.array([1, 3, 3], np.float32)
 
+# The share of the texture's colour that is kept. It was made for other colours, and can show as speckle.
+CHROMA = 0.65
+GENERIC_CHROMA = 0.4
+
+CONTOURS = 0.08  # The share of a picture that coarse texture is kept off, so that it cannot fray the drawing.
+DAMAGED_CONTOURS = 0.25  # JPEG has frayed it already.
+LEAST_CONTOUR = 0.0005  # Luma to a pixel. A plain picture has no drawing, however its slopes rank.
+
+MAX_SLACK = 7  # Cells, less than a patch so as to stay in one part.
+# Without it, a plain sky would take the few calmest patches again and again.
 GAIN_EXPONENT = 0.75  # A patch with twice the contrast has somewhat less than twice the grain.
 
 
 @cache
-def _cosines(side: int) -> NDArray[np.float32]:
+def _cosines(side: int, focus: int) -> NDArray[np.float32]:
     """Rows of tapered cosines across the middle of a window. The first takes a mean; the rest ignore it."""
-    position = (np.arange(SHAPE_CELLS) + 0.5) / SHAPE_CELLS * np.pi
+    position = (np.arange(focus) + 0.5) / focus * np.pi
     taper = np.sqrt(np.sin(position))
     cosines = np.cos(np.arange(FREQUENCIES)[:, None] * position) * taper / taper.sum()
     cosines[1:] = np.sqrt(2) * (cosines[1:] - cosines[1:].sum(axis=1, keepdims=True) * cosines[0])
-    return np.pad(cosines, ((0, 0), ((side - SHAPE_CELLS) // 2,) * 2)).astype(np.float32)
+    return np.pad(cosines, ((0, 0), ((side - focus) // 2,) * 2)).astype(np.float32)
 
 
 def _filter(plane: Planes, kernels: NDArray[np.float32], step: int) -> NDArray[np.float32]:
@@ -52,30 +62,37 @@ def _activity(luma: Planes) -> Planes:
     return np.abs(luma - around / np.float32(25))
 
 
-class BandModel(Model):
-    """Texture is what the upscaler fails to restore in a reference. The fuser only sets its gains."""
+def fuser_settings(strength: float, enlargement: Enlargement, share: float, *, generic: bool) -> Planes:
+    """`share` is how much of the picture, from the steepest down, counts as its drawing."""
+    steep = max(enlargement.slopes[int((1 - share) * len(enlargement.slopes))], LEAST_CONTOUR)
+    return setting(strength, np.log2(np.clip(enlargement.scale, 4, 20)), generic, enlargement.damage, steep)
 
-    network_names = ("upscaler", "fuser")
+
+class BandModel(Model):
+    """Texture is what the upscaler fails to restore in a reference. The fuser sets its gains."""
+
+    network_names = ("upscaler", "restorer", "fuser")
     atlas_pixels = 6 * 2**20
     mirrors = True
     averages = False
     projects = True
     variety = 0.05
-    needs_reference = False
+    repairs = True
 
-    def patching(self, scale: float) -> Patching:
+    def patching(self, scale: float, quality: int | None) -> Patching:
         # A quarter of the output size, but never coarser than the input.
         cell = 4 if scale >= 4 else 2 if scale >= 2 else 1
-        return Patching(cell=cell, side=8, stride=6, step=3 if cell > 1 else 6, context=6)
+        span = FOCUS * (1 + (100 - (quality or 100)) / 45)  # JPEG has blurred the finest detail.
+        focus = min(max(2 * round(span * scale / cell / 2), 10), 18)
+        return Patching(cell=cell, side=8, stride=6, step=3 if cell > 1 else 6, context=6, focus=focus)
 
     def guide(self, enlargement: Enlargement, cells: Region, cell: int) -> Planes:
-        colours = enlargement.structure(cells.grown(2), cell)
-        guide = (LUMA_CHROMA @ colours.reshape(3, -1)).reshape(colours.shape)
+        guide = as_luma_chroma(enlargement.structure(cells.grown(2), cell))
         return np.concatenate([guide, _activity(guide[0])[None]])[:, 2:-2, 2:-2]
 
     def describe(self, guide: Planes, patching: Patching, step: int) -> Descriptors:
         side = patching.side + 2 * patching.context
-        cosines = _cosines(side)
+        cosines = _cosines(side, patching.focus)
         luma = _filter(guide[0], cosines, step)
         chroma = [_filter(plane, cosines[:1], step)[..., 0] for plane in guide[1:3]]
         activity = _filter(guide[3], np.full((1, side), 1 / side, np.float32), step)[..., 0]
@@ -86,18 +103,30 @@ class BandModel(Model):
         shape = luma[..., kept] * np.hypot(down, across)[kept].astype(np.float32)
         contrast = np.sqrt(np.einsum("yxd,yxd->yx", shape, shape) + CONTRAST_FLOOR**2)[..., None]
         properties = [
-            shape / contrast,
+            shape * (SHAPE_WEIGHT / contrast),
             CONTRAST_WEIGHT * np.log(contrast),
             ACTIVITY_WEIGHT * np.log(activity + ACTIVITY_FLOOR),
             COLOUR_WEIGHTS * np.concatenate([luma[..., 0, :1], *chroma], axis=-1),
         ]
-        return Descriptors(np.concatenate(properties, axis=-1), contrast[..., 0] ** GAIN_EXPONENT)
+        vectors, contrast = np.concatenate(properties, axis=-1), contrast[..., 0]
+        return Descriptors(vectors, contrast**GAIN_EXPONENT, MAX_SLACK * (CONTRAST_FLOOR / contrast) ** 2)
 
-    def texture(self, reference: Planes, blurred: Enlargement) -> Planes:
-        return reference - blurred.structure(blurred.size.region)
+    def texture(self, reference: Planes, blurred: Enlargement, *, generic: bool) -> Planes:
+        lost = reference - blurred.structure(blurred.size.region)
+        chroma = GENERIC_CHROMA if generic else CHROMA
+        paler = chroma * np.eye(3, dtype=np.float32) + (1 - chroma) * LUMA
+        return (paler @ lost.reshape(3, -1)).reshape(lost.shape)
 
-    def fuse(self, enlargement: Enlargement, texture: Planes, region: Region, strength: float) -> Planes:
-        return self.networks["fuser"](enlargement.structure(region), texture, np.full((1, 1, 1), strength))
+    def screen(self, guide: Planes, texture: Planes, patching: Patching) -> NDArray[np.bool]:
+        inner = slice(patching.context, -patching.context)
+        return shows_paint(texture, guide[3:, inner, inner] + ACTIVITY_FLOOR, patching)
+
+    def fuse(
+        self, enlargement: Enlargement, texture: Planes, region: Region, strength: float, *, generic: bool
+    ) -> Planes:
+        share = DAMAGED_CONTOURS if enlargement.damage else CONTOURS
+        settings = fuser_settings(strength, enlargement, share, generic=generic)
+        return self.networks["fuser"](enlargement.structure(region), texture, settings)
 
     def plain(self, enlargement: Enlargement, region: Region) -> Planes:
         return enlargement.structure(region)

@@ -1,17 +1,20 @@
 """A small image seen at a larger size, before any texture is added."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from impasto.imaging.mosaic import Mosaic
-from impasto.imaging.planes import Pixels, Planes, as_rgb, pixel_size, to_planes
+from impasto.imaging.planes import Pixels, Planes, as_grey, as_rgb, pixel_size, to_planes
 from impasto.imaging.region import Region, Size
 from impasto.imaging.resample import resample
 
 TILE = 640  # Side of the upscaler's tiles, in its own output pixels.
+SLOPE_SAMPLES = 20_000
 TILE_MEMORY = 140 * 2**20
 WIDE = 14 * TILE  # Past this, two rows of tiles do not fit, so only the last few are worth keeping.
 
@@ -37,17 +40,42 @@ class LearnedUpscaler:
 class Enlargement:
     """Any region of `pixels` at `size`, by the learned upscaler or by interpolation."""
 
-    def __init__(self, pixels: Pixels, size: Size, upscaler: LearnedUpscaler) -> None:
+    def __init__(self, pixels: Pixels, size: Size, upscaler: LearnedUpscaler, damage: float = 0) -> None:
         self.size = size
         self.source_size = pixel_size(pixels)
-        self.source = partial(_source, pixels)
+        self.scale = max(size.width / self.source_size.width, size.height / self.source_size.height)
+        self._pixels = pixels
+        self._given = partial(_source, pixels)
+        self.damage = damage
+        """0 for clean pixels, and about 1 for a JPEG of quality 50."""
         upscaled = self.source_size.region.scaled(upscaler.factor).size
         memory = TILE_MEMORY if upscaled.width <= WIDE else TILE_MEMORY // 4
         # The mosaic must not refer back to this object, or its tiles would outlive the job.
         self._upscaled = Mosaic(upscaled, TILE, partial(upscaler.tile, pixels), memory)
 
+    def source(self, region: Region) -> Planes:
+        """What a result must shrink back to: the pixels or, if they are damaged, what they were before."""
+        if self.damage:
+            return resample(self._upscaled.read, self._upscaled.size, self.source_size, region)
+        return self._given(region)
+
+    @cached_property
+    def slopes(self) -> NDArray[np.float32]:
+        """A sorted sample of how steeply the picture's luma changes, for each output pixel."""
+        gap = math.isqrt(self.source_size.area // SLOPE_SAMPLES) + 1
+        rows, columns = (np.arange(0, length, gap) for length in self._pixels.shape[:2])
+        corners = [
+            np.ix_(
+                (rows + down).clip(max=len(self._pixels) - 1),
+                (columns + right).clip(max=self.source_size.width - 1),
+            )
+            for down, right in np.ndindex(2, 2)
+        ]
+        first, right, below, last = (as_grey(to_planes(self._pixels[corner])) for corner in corners)
+        return np.sort(np.hypot(last - first, right - below), axis=None) / (math.sqrt(2) * self.scale)
+
     def bicubic(self, region: Region) -> Planes:
-        return resample(self.source, self.source_size, self.size, region)
+        return resample(self._given, self.source_size, self.size, region)
 
     def structure(self, region: Region, cell: int = 1) -> Planes:
         """The learned upscaler's result, with one sample per `cell` output pixels."""

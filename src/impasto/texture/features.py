@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from impasto.imaging.planes import Planes
 from impasto.imaging.region import Region
@@ -21,10 +22,10 @@ class FeatureModel(Model):
     averages = True
     projects = False
     variety = 0.0
-    needs_reference = True
+    repairs = False
 
-    def patching(self, scale: float) -> Patching:
-        return Patching(cell=4, side=3, stride=2, step=2, context=0)
+    def patching(self, scale: float, quality: int | None) -> Patching:
+        return Patching(cell=4, side=3, stride=2, step=2, context=0, focus=3)
 
     def guide(self, enlargement: Enlargement, cells: Region, cell: int) -> Planes:
         window = cells.grown(VGG_MARGIN)
@@ -35,12 +36,18 @@ class FeatureModel(Model):
         vectors = np.moveaxis(windows, 0, -1).reshape(*windows.shape[1:3], -1)
         # Among unit vectors, the nearest is the one with the highest normalised correlation.
         length = np.linalg.norm(vectors, axis=-1, keepdims=True).clip(min=1e-6)
-        return Descriptors(vectors / length, np.ones(vectors.shape[:2], np.float32))
+        ones = np.ones(vectors.shape[:2], np.float32)
+        return Descriptors(vectors / length, amplitude=ones, slack=0 * ones)
 
-    def texture(self, reference: Planes, blurred: Enlargement) -> Planes:
+    def texture(self, reference: Planes, blurred: Enlargement, *, generic: bool) -> Planes:
         return self.networks["extractor"](reference)
 
-    def fuse(self, enlargement: Enlargement, texture: Planes, region: Region, strength: float) -> Planes:
+    def screen(self, guide: Planes, texture: Planes, patching: Patching) -> NDArray[np.bool]:
+        return np.ones(guide.shape[1:], bool)
+
+    def fuse(
+        self, enlargement: Enlargement, texture: Planes, region: Region, strength: float, *, generic: bool
+    ) -> Planes:
         plain = self.plain(enlargement, region)
         return plain + strength * (self.networks["fuser"](enlargement.structure(region), texture) - plain)
 

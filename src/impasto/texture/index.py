@@ -10,6 +10,7 @@ Vectors = NDArray[np.float32]
 
 SAMPLES_PER_CLUSTER = 64
 ITERATIONS = 4
+HOMES = 2  # Clusters that each point is listed in, so that a query near a border still finds it.
 TAG_DEPTH = 8
 STRANGENESS = 40
 
@@ -44,13 +45,18 @@ class Index:
     def __init__(self, points: Vectors) -> None:
         # A quarter of the usual √n clusters: each one searched costs a call as well as arithmetic.
         centroids = _centroids(points, math.isqrt(len(points)) // 4 + 1)
-        used, clusters = np.unique((_extend(points) @ _lift(centroids)).argmax(axis=1), return_inverse=True)
-        self._centroids = centroids[used]
+        closeness = _extend(points) @ _lift(centroids)
+        used, clusters = np.unique(closeness.argmax(axis=1), return_inverse=True)
+        self._centroids, closeness = centroids[used], closeness[:, used]
         self._radius = np.quantile(np.linalg.norm(points[::8] - self._centroids[clusters[::8]], axis=1), 0.9)
+        homes = [clusters]
+        for _ in range(min(HOMES, len(used)) - 1):
+            closeness[np.arange(len(points)), homes[-1]] = -np.inf
+            homes.append(closeness.argmax(axis=1))
         tags = np.random.default_rng(0).standard_normal((TAG_DEPTH, len(points)), np.float32)
-        tagged = np.vstack([_lift(points), tags / np.linalg.norm(tags, axis=0)])
-        self._members = self._group(clusters)
-        self._points = [tagged[:, members] for members in self._members]
+        tagged = np.vstack([_lift(points), tags / np.linalg.norm(tags, axis=0)]).T.copy()
+        self._members = [places % len(points) for places in self._group(np.concatenate(homes))]
+        self._points = [tagged[members].T for members in self._members]
 
     def nearest(self, queries: Vectors, tastes: Vectors) -> NDArray[np.intp]:
         """With `tastes` of zero, the nearest points. Longer ones give chance more say."""

@@ -1,10 +1,16 @@
 """What the renderer asks of a model."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar, Literal
 
+import numpy as np
+from numpy.typing import NDArray
+
+from impasto.imaging.compression import coarseness
 from impasto.imaging.planes import Pixels, Planes
 from impasto.imaging.region import Region, Size
 from impasto.texture.enlargement import Enlargement, LearnedUpscaler
@@ -12,6 +18,17 @@ from impasto.texture.patches import Descriptors, Patching
 
 Kind = Literal["bands", "features"]
 Network = Callable[..., Planes]
+
+WORST_QUALITY = 25  # That a restorer is trained on. A worse JPEG is treated as this.
+
+
+def setting(*values: float) -> Planes:
+    """Numbers as a network takes them: planes of one pixel."""
+    return np.array(values, np.float32).reshape(-1, 1, 1)
+
+
+def _restore(restorer: Network, damage: float, planes: Planes) -> Planes:
+    return restorer(planes, setting(damage))
 
 
 @dataclass(frozen=True)
@@ -42,20 +59,24 @@ class Model(ABC):
     """Whether the result is projected onto the input."""
     variety: ClassVar[float]
     """How much say chance has in a match, so that plain areas do not repeat one patch."""
-    needs_reference: ClassVar[bool]
+    repairs: ClassVar[bool]
+    """Whether it has a restorer: an upscaler that also undoes JPEG compression and sharpening."""
 
     def __init__(self, geometry: Geometry, networks: Mapping[str, Network]) -> None:
         self.geometry = geometry
         self.networks = networks
 
-    def enlarge(self, pixels: Pixels, size: Size) -> Enlargement:
-        upscaler = LearnedUpscaler(
-            self.networks["upscaler"], self.geometry.factor, self.geometry.upscaler_margin
+    def enlarge(self, pixels: Pixels, size: Size, quality: int | None = None) -> Enlargement:
+        """With the `quality` of JPEG that the pixels went through, their damage is repaired."""
+        damage = math.sqrt(coarseness(max(quality, WORST_QUALITY))) if quality else 0
+        network = (
+            partial(_restore, self.networks["restorer"], damage) if damage else self.networks["upscaler"]
         )
-        return Enlargement(pixels, size, upscaler)
+        upscaler = LearnedUpscaler(network, self.geometry.factor, self.geometry.upscaler_margin)
+        return Enlargement(pixels, size, upscaler, damage)
 
     @abstractmethod
-    def patching(self, scale: float) -> Patching: ...
+    def patching(self, scale: float, quality: int | None) -> Patching: ...
 
     @abstractmethod
     def guide(self, enlargement: Enlargement, cells: Region, cell: int) -> Planes:
@@ -66,12 +87,18 @@ class Model(ABC):
         """The patches that start every `step` cells of a guide, which includes their context."""
 
     @abstractmethod
-    def texture(self, reference: Planes, blurred: Enlargement) -> Planes:
+    def texture(self, reference: Planes, blurred: Enlargement, *, generic: bool) -> Planes:
         """φ^L in Eq. 2: the maps that are transferred. `blurred` is the reference, shrunk and enlarged."""
 
     @abstractmethod
-    def fuse(self, enlargement: Enlargement, texture: Planes, region: Region, strength: float) -> Planes:
-        """Eq. 3: the picture, from the input and the transferred texture."""
+    def screen(self, guide: Planes, texture: Planes, patching: Patching) -> NDArray[np.bool]:
+        """For each cell of a reference, whether the patch that starts there can be lent."""
+
+    @abstractmethod
+    def fuse(
+        self, enlargement: Enlargement, texture: Planes, region: Region, strength: float, *, generic: bool
+    ) -> Planes:
+        """Eq. 3: the picture, from the input and the transferred texture. A prior's texture is `generic`."""
 
     @abstractmethod
     def plain(self, enlargement: Enlargement, region: Region) -> Planes:

@@ -1,4 +1,4 @@
-"""The model file: a zip of a JSON manifest, ONNX graphs, and weights for further training."""
+"""The model file: a zip of a JSON manifest, ONNX graphs, a prior, and weights for further training."""
 
 import hashlib
 import io
@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,6 +15,7 @@ from impasto.errors import ModelError, os_reason
 from impasto.texture.bands import BandModel
 from impasto.texture.features import FeatureModel
 from impasto.texture.model import Geometry, Kind, Model
+from impasto.texture.prior import Prior
 
 FORMAT = 1
 MAX_BYTES = 2**30
@@ -30,10 +32,13 @@ class ModelFile:
     """The same networks in safetensors form."""
     recipe: Mapping[str, Any]
     """The settings that it was trained with."""
+    prior: Prior
 
-    @property
+    @cached_property
     def digest(self) -> str:
-        return hashlib.sha256(b"".join(self.graphs[name] for name in sorted(self.graphs))).hexdigest()
+        """Of all that decides a result."""
+        members = {**self.graphs, **self.prior.sheets}
+        return hashlib.sha256(b"".join(members[name] for name in sorted(members))).hexdigest()
 
     def to_bytes(self) -> bytes:
         manifest = {
@@ -41,9 +46,11 @@ class ModelFile:
             "kind": self.kind,
             "geometry": asdict(self.geometry),
             "recipe": self.recipe,
+            "surfaces": self.prior.weights,
         }
         members = {"model.json": json.dumps(manifest, indent=2).encode(), "weights.safetensors": self.weights}
         members |= {f"{name}.onnx": graph for name, graph in self.graphs.items()}
+        members |= {f"{surface}.png": sheet for surface, sheet in self.prior.sheets.items()}
         buffer = io.BytesIO()
         with zipfile.ZipFile(buffer, "w") as archive:
             for name, content in members.items():
@@ -62,7 +69,9 @@ class ModelFile:
                 kind = manifest["kind"]
                 graphs = {name: archive.read(f"{name}.onnx") for name in KINDS[kind].network_names}
                 weights = archive.read("weights.safetensors")
-                return cls(kind, Geometry(**manifest["geometry"]), graphs, weights, manifest["recipe"])
+                surfaces = manifest["surfaces"]
+                prior = Prior({name: archive.read(f"{name}.png") for name in surfaces}, surfaces)
+                return cls(kind, Geometry(**manifest["geometry"]), graphs, weights, manifest["recipe"], prior)
         except OSError as error:
             raise ModelError(f"{path}: {os_reason(error)}") from error
         except (zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValueError) as error:

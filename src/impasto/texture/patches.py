@@ -22,6 +22,8 @@ class Patching:
     step: int
     context: int
     """Cells around a patch that its descriptor also sees."""
+    focus: int
+    """Cells across which its shape is described."""
 
     def covering(self, region: Region) -> Region:
         """The output patches that touch a region of pixels."""
@@ -44,6 +46,9 @@ class Descriptors(NamedTuple):
 
     amplitude: NDArray[np.float32]
     """(rows, columns). Texture is scaled by the ratio of this between a patch and its match."""
+
+    slack: NDArray[np.float32]
+    """(rows, columns). How many cells a match may be off, for want of any shape to line up."""
 
 
 class Matches(NamedTuple):

@@ -1,8 +1,11 @@
 """Sharp images that lend their texture."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Self
+
+import numpy as np
 
 from impasto.errors import InputError
 from impasto.imaging import colour, vips
@@ -10,48 +13,53 @@ from impasto.imaging.planes import Pixels, Planes, as_grey, as_rgb, to_planes
 from impasto.imaging.region import Region, Size
 from impasto.imaging.scan import Identity, Scan
 
-MAX_REFERENCES = 64
+STRIP_PIXELS = 2**24
+SKETCH_PIXELS = 224**2  # Finer landmarks of a reference would seldom show in the input.
 
 
-def _samples(size: Size, pixels: int) -> list[Region]:
-    """The whole, or else four parts, evenly spread, that together hold about `pixels`."""
-    if size.area <= pixels:
-        return [size.region]
-    shortest = min(size)
-    if shortest**2 >= pixels:
-        grid, part = Size(2, 2), Size(*[math.isqrt(pixels) // 2] * 2)
-    elif size.width > size.height:
-        grid, part = Size(4, 1), Size(pixels // shortest // 4, shortest)
-    else:
-        grid, part = Size(1, 4), Size(shortest, pixels // shortest // 4)
-    lefts, tops = (
-        [(2 * place + 1) * length // (2 * count) - side // 2 for place in range(count)]
-        for length, count, side in zip(size, grid, part, strict=True)
+def sketch(scan: Scan, area: float) -> Pixels:
+    """A scan in grey, with about `area` pixels, to find landmarks in."""
+    factor = min(math.sqrt(area / scan.size.area), 3)
+    gap = min(max(int(1 / factor / 6), 1), *scan.size)
+    # In strips, because libvips would map the whole of a huge scan at once.
+    rows = gap * max(STRIP_PIXELS // (gap * scan.size.width), 1)
+    strips = [
+        Region(0, top, scan.size.width, top + rows) & scan.size.region
+        for top in range(0, scan.size.height - gap + 1, rows)
+    ]
+    sparse = vips.from_array(
+        np.vstack([scan.pixels(scan.part(strip).subsample(gap, gap).bandmean()) for strip in strips])
     )
-    return [Region(left, top, left + part.width, top + part.height) for top in tops for left in lefts]
+    across, down = (max(gap * factor, 1 / side) for side in (sparse.width, sparse.height))
+    return vips.to_array(sparse.resize(across, vscale=down, kernel="cubic"))
+
+
+def least_side(scale: float, zoom: float) -> int:
+    """A few patches and, when shrunk, a few pixels."""
+    return math.ceil(max(64, round(4 * scale)) / zoom)
+
+
+def check_size(name: str, size: Size, scale: float, zoom: float) -> None:
+    if min(size) < (least := least_side(scale, zoom)):
+        raise InputError(f"{name}: {size} is too small to lend texture; it needs {least} pixels a side")
 
 
 @dataclass(frozen=True)
 class Reference:
-    name: str
+    """Parts of a scan, resized by `zoom`. Two are equal if they hold the same."""
+
     identity: Identity
-    size: Size
-    profile: bytes | None
-    parts: tuple[Pixels, ...]
+    regions: tuple[Region, ...]
+    zoom: float
+    name: str = field(compare=False)
+    profile: bytes | None = field(compare=False)
+    parts: tuple[Pixels, ...] = field(compare=False)
 
     @classmethod
-    def of(cls, scan: Scan, pixels: int) -> Self:
-        """Keep at most `pixels` of a scan, at its own resolution."""
-        parts = tuple(scan.pixels(scan.part(region)) for region in _samples(scan.size, pixels))
+    def of(cls, scan: Scan, regions: Sequence[Region], zoom: float = 1) -> Self:
+        parts = tuple(scan.pixels(scan.part(region).resize(zoom)) for region in regions)
         name = scan.name if scan.path else "a reference"
-        return cls(name, scan.identity, scan.size, colour.profile_of(scan.image), parts)
-
-    def check_size(self, scale: float) -> None:
-        shortest = max(64, round(4 * scale))  # A few patches and, when shrunk, a few pixels.
-        if min(self.size) < shortest:
-            raise InputError(
-                f"{self.name}: {self.size} is too small to lend texture; it needs {shortest} pixels a side"
-            )
+        return cls(scan.identity, tuple(regions), zoom, name, colour.profile_of(scan.image), parts)
 
     def planes(self, profile: bytes | None, *, neutral: bool) -> list[Planes]:
         """The parts as RGB in the input's colours."""

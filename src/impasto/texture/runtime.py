@@ -3,6 +3,7 @@
 import contextlib
 import os
 import threading
+from functools import cached_property
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Read once, when the runtime is imported.
 
@@ -41,24 +42,30 @@ def choose_device(device: str) -> str:
 
 
 class _Session:
+    """It loads when it is first called, since a job needs only some of a model's networks."""
+
     def __init__(self, graph: bytes, device: str) -> None:
+        self._graph, self._device = graph, device
+        # DirectML allows only one call at a time.
+        self._turn = threading.Lock() if device == "directml" else contextlib.nullcontext()
+
+    @cached_property
+    def _session(self) -> onnxruntime.InferenceSession:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # Blocks run side by side, which scales better than operators do.
         options.enable_mem_pattern = False  # It is planned per shape, and blocks have many.
         options.log_severity_level = 4
-        providers = list(dict.fromkeys([PROVIDERS[device], PROVIDERS["cpu"]]))
+        providers = list(dict.fromkeys([PROVIDERS[self._device], PROVIDERS["cpu"]]))
         try:
-            self._session = onnxruntime.InferenceSession(graph, options, providers)
+            return onnxruntime.InferenceSession(self._graph, options, providers)
         except Exception as error:  # The runtime's errors share no narrower base.
             raise ModelError(f"the model cannot be loaded: {str(error).splitlines()[0]}") from error
-        self._inputs = [argument.name for argument in self._session.get_inputs()]
-        # DirectML allows only one call at a time.
-        self._turn = threading.Lock() if device == "directml" else contextlib.nullcontext()
 
     def __call__(self, *arrays: Planes) -> Planes:
+        names = [argument.name for argument in self._session.get_inputs()]
         batches = [np.ascontiguousarray(array[None], np.float32) for array in arrays]
         with self._turn:
-            return self._session.run(None, dict(zip(self._inputs, batches, strict=True)))[0][0]
+            return self._session.run(None, dict(zip(names, batches, strict=True)))[0][0]
 
 
 def start(file: ModelFile, device: str) -> Model:

@@ -60,10 +60,9 @@ def transfer(atlas: Planes, matches: Matches, patching: Patching, region: Region
         if above is not None:
             patches[:, :, :overlap] += above[:, :, stride:]
         above = patches
-        line = np.ascontiguousarray(patches[:, :, :stride].transpose(1, 2, 0, 3))
-        line[:, :, 1:, :overlap] += line[:, :, :-1, stride:]
+        patches[1:, :, :stride, :overlap] += patches[:-1, :, :stride, stride:]
         covered = matches.patches._replace(top=row, bottom=row + 1).scaled(stride)
         if (part := covered & region).rows:
-            laid = line[..., :stride].reshape(len(atlas), stride, -1)
+            laid = patches[..., :stride, :stride].transpose(1, 2, 0, 3).reshape(len(atlas), stride, -1)
             planes[:, *part.within(region)] = laid[:, *part.within(covered)]
     return planes

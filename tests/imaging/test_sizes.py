@@ -1,7 +1,7 @@
 import pytest
 
 from impasto import InputError
-from impasto.training.sizes import read_sizes
+from impasto.imaging.sizes import read_sizes
 
 
 def read(here, text, encoding="utf-8"):

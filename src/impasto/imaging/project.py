@@ -1,6 +1,7 @@
 """Make an enlargement shrink back to its source."""
 
 import math
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -8,9 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from impasto.imaging.planes import Planes
-from impasto.imaging.region import Region
+from impasto.imaging.region import Region, Size
 from impasto.imaging.resample import REACH, Filter, apply, bicubic_filter
-from impasto.texture.enlargement import Enlargement
 
 DAMPING = 2e-3  # At factors near 1 the round trip all but loses the finest frequency.
 
@@ -46,16 +46,17 @@ def _axis(source_length: int, length: int, window: range) -> _Axis:
     return _Axis(sources, shrink, sharpen, spread)
 
 
-def project(planes: Planes, window: Region, enlargement: Enlargement) -> None:
-    """Add to `planes`, which hold `window`, the smooth correction after which they shrink to the source.
+def project(
+    planes: Planes, window: Region, size: Size, source: Callable[[Region], Planes], source_size: Size
+) -> None:
+    """Add to `planes`, which hold `window` of `size`, the correction after which they shrink to the source.
 
     With D for shrinking and U for enlarging, that is U (D U)⁻¹ (source − D planes): where
     back-projection ends up, in one step.
     """
-    source_size, size = enlargement.source_size, enlargement.size
     down = _axis(source_size.height, size.height, window.rows)
     across = _axis(source_size.width, size.width, window.columns)
     seen = Region.spanning(down.shrink.source, across.shrink.source)
     known = Region.spanning(down.sources, across.sources)
-    error = enlargement.source(known) - apply(down.shrink, across.shrink, planes[:, *seen.within(window)])
+    error = source(known) - apply(down.shrink, across.shrink, planes[:, *seen.within(window)])
     planes += apply(down.spread, across.spread, down.sharpen @ error @ across.sharpen.T)

@@ -1,0 +1,49 @@
+"""The texture that a model brings with it, for pictures that come with no reference."""
+
+import hashlib
+import io
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import PIL.Image
+
+from impasto.errors import ModelError, require
+from impasto.imaging.planes import Pixels
+from impasto.imaging.scan import Identity
+from impasto.texture.looks import Looks, looks_of
+from impasto.texture.references import Reference
+
+Surface = Literal["canvas", "panel", "paper"]
+
+
+def evidence(pixels: Pixels, scale: float) -> Looks:
+    """What a picture's surface is judged by."""
+    return np.array([*looks_of(pixels, scale).mean(axis=0), np.log(scale), 1], np.float32)
+
+
+@dataclass(frozen=True)
+class Prior:
+    sheets: Mapping[str, bytes]
+    """For each surface, a PNG of square synthetic swatches, one below the other."""
+    weights: Mapping[str, Sequence[float]]
+    """For each surface, how much each piece of `evidence` speaks for it."""
+
+    def check(self, surface: str) -> None:
+        known = ["auto", *self.sheets]
+        require(surface in known, f"the model has no surface {surface!r}; use {' or '.join(known)}")
+
+    def surface_of(self, pixels: Pixels, scale: float) -> str:
+        found = evidence(pixels, scale)
+        return max(self.sheets, key=lambda surface: float(found @ np.array(self.weights[surface])))
+
+    def swatches(self, surface: str) -> Reference:
+        sheet = self.sheets[surface]
+        try:
+            pixels = np.asarray(PIL.Image.open(io.BytesIO(sheet), formats=["PNG"]).convert("RGB"))
+            parts = tuple(np.vsplit(pixels, len(pixels) // pixels.shape[1]))
+        except (OSError, ValueError, ArithmeticError, PIL.Image.DecompressionBombError) as error:
+            raise ModelError(f"the model's {surface} is damaged; get a whole copy") from error
+        identity = Identity(surface, hashlib.sha256(sheet).hexdigest())
+        return Reference(identity, (), 1, f"the built-in {surface}", None, parts)
