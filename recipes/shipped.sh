@@ -11,4 +11,5 @@ run=${2:-runs/shipped}
     --hold-out kandinsky-houses-at-murnau \
     --hold-out manet-monet-family-in-garden \
     --hold-out van-gogh-wheatfield-with-a-reaper
-impasto train "$run/data" -o "$run"
+# One thread, because the order of sums decides the last bits.
+OMP_NUM_THREADS=1 impasto train "$run/data" -o "$run" --config "$(dirname "$0")/surfaces.toml"

@@ -97,3 +97,10 @@ def test_grain(greys):
     assert losses.grain(*images) == approx(
         3 * np.abs(strengths(planes[0]) - strengths(planes[1])).mean(), rel=1e-3
     )
+
+
+def test_style_ignores_where_features_lie_and_likeness_does_not():
+    maps = torch.rand(2, 4, 6, 6)
+    assert losses.likeness(3 * maps, maps).tolist() == pytest.approx([(8 / 10) ** 0.5] * 2)
+    assert losses.style(3 * maps, maps).tolist() == pytest.approx([(128 / 82) ** 0.5] * 2)
+    assert losses.style(maps.flip(3), maps).max() < 1e-3 < losses.likeness(maps.flip(3), maps).min()

@@ -15,7 +15,9 @@ def test_the_paper_preset_has_the_published_schedule():
 
 
 def test_the_default_preset_is_what_shipped():
-    assert make_recipe([]) == make_recipe([ModelFile.read(SHIPPED).recipe])
+    assert make_recipe([read_settings(ROOT / "recipes/surfaces.toml")]) == make_recipe(
+        [ModelFile.read(SHIPPED).recipe]
+    )
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("recipes/**/*.toml")), ids=lambda path: path.stem)

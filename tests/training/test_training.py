@@ -31,9 +31,10 @@ BRIEF = (
 )
 
 
-def default_config(path, epochs=1):
-    stage = BRIEF.format(epochs) + "scales = [4, 8]\n"
-    path.write_text(f"[stages.upscaler]\n{stage}[stages.fuser]\n{stage}losses.texture = 0")
+def default_config(path, vgg, epochs=1):
+    names = "upscaler", "restorer", "fuser"
+    stages = "".join(f"[stages.{name}]\n{BRIEF.format(epochs)}scales = [4, 8]\n" for name in names)
+    path.write_text(f"vgg = '{vgg}'\nprior = {{ swatches = 1, side = 64, iterations = 5 }}\n{stages}")
     return path
 
 
@@ -59,7 +60,7 @@ def rendered_by_torch(recipe, path, scale):
     networks = Networks(recipe, Hardware(torch.device("cpu")))
     load_weights(networks, ModelFile.read(path))
     model, size = networks.as_model(), Size(21 * scale, 13 * scale)
-    atlas = Atlas([to_planes(reference())], scale, model)
+    atlas = Atlas([[to_planes(reference())]], scale, model)
     return to_pixels(TexturePainter(model, model.enlarge(small(21, 13), size), atlas, 1, 0)(size.region))
 
 
@@ -124,8 +125,14 @@ def test_a_pickle_is_never_opened(here):
         load_vgg("vgg.pth")
 
 
-def test_a_killed_run_resumes_to_the_same_weights(cli, here, dataset):
-    job = "train", dataset, "--config", default_config(here / "a.toml", epochs=6), "--checkpoint-seconds=0.1"
+def test_a_killed_run_resumes_to_the_same_weights(cli, here, dataset, narrow_vgg):
+    job = (
+        "train",
+        dataset,
+        "--config",
+        default_config(here / "a.toml", narrow_vgg["vgg16"], 6),
+        "--checkpoint-seconds=0.1",
+    )
     with subprocess.Popen([*IMPASTO, *job, "-o", "killed"]) as process:
         while not (
             (here / "killed" / CHECKPOINT).exists()
@@ -139,11 +146,12 @@ def test_a_killed_run_resumes_to_the_same_weights(cli, here, dataset):
     cli(*job, "-o", "whole")
     assert (here / "killed" / MODEL).read_bytes() == (here / "whole" / MODEL).read_bytes()
     bicubic = impasto.upscale(small(), 4, method="bicubic")
-    assert 25 < decibels(impasto.upscale(small(), 4, model=here / "whole" / MODEL), bicubic) < 60
+    assert 25 < decibels(impasto.upscale(small(), 4, model=here / "whole" / MODEL, texture=0), bicubic) < 60
+    assert impasto.upscale_file(small(), "out.png", 4, model=here / "whole" / MODEL).surface == "canvas"
 
 
-def test_fine_tuning_starts_from_the_shipped_model_and_keeps_to_a_budget(cli, here, dataset):
-    rates = [f"--set=stages.{name}.learning_rate=1e-6" for name in ("upscaler", "fuser")]
+def test_fine_tuning_starts_from_the_shipped_model_and_keeps_to_a_budget(cli, here, dataset, narrow_vgg):
+    rates = [f"--set=stages.{name}.learning_rate=1e-6" for name in ("upscaler", "restorer", "fuser")]
     cli(
         "train",
         dataset,
@@ -151,12 +159,14 @@ def test_fine_tuning_starts_from_the_shipped_model_and_keeps_to_a_budget(cli, he
         "run",
         "--from=shipped",
         "--config",
-        default_config(here / "a.toml", 10**6),
+        default_config(here / "a.toml", narrow_vgg["vgg16"], 10**6),
+        "--set=prior.swatches=0",
         "--minutes=0.01",
         *rates,
     )
     shipped, tuned = (load(ModelFile.read(path).weights) for path in (SHIPPED, here / "run" / MODEL))
     assert 0 < max((shipped[name] - tuned[name]).abs().max() for name in shipped) < 1e-3
+    assert ModelFile.read(here / "run" / MODEL).prior == ModelFile.read(SHIPPED).prior
 
 
 RANK_SCRIPT = """
@@ -175,7 +185,7 @@ sys.exit(run(sys.argv[1:]))
 
 
 @pytest.mark.linux
-def test_two_processes_share_the_work_and_stay_in_step(here, dataset):
+def test_two_processes_share_the_work_and_stay_in_step(here, dataset, narrow_vgg):
     (here / "rank.py").write_text(RANK_SCRIPT)
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
@@ -195,7 +205,7 @@ def test_two_processes_share_the_work_and_stay_in_step(here, dataset):
         "-o",
         "run",
         "--config",
-        default_config(here / "a.toml"),
+        default_config(here / "a.toml", narrow_vgg["vgg16"]),
         "--device=cpu",
     ]
     done = subprocess.run(
@@ -206,7 +216,7 @@ def test_two_processes_share_the_work_and_stay_in_step(here, dataset):
         timeout=200,
     )
     assert done.returncode == 0, done.stderr
-    assert done.stderr.count("after 4 steps") == 2  # One process takes 8 for each stage.
+    assert done.stderr.count("after 4 steps") == 3  # One process takes 8 for each stage.
     first, second, exported = (
         load_file("rank0.safetensors"),
         load_file("rank1.safetensors"),

@@ -12,9 +12,7 @@ from torch import Tensor
 from impasto.errors import InputError
 from impasto.imaging.pairs import pairs_in
 from impasto.training.dataset import FORMAT, MANIFEST
-from impasto.training.examples import Example, prepare, random_sample
-from impasto.training.networks import Networks
-from impasto.training.recipe import Stage
+from impasto.training.examples import Example, Examples, random_sample
 
 Batch = dict[str, Tensor]
 Pairs = Sequence[tuple[Path, Path]]
@@ -39,17 +37,18 @@ class Batches:
     A batch depends on the seed and the step alone, so a resumed run goes on exactly as it would have.
     """
 
-    def __init__(self, pairs: Pairs, name: str, stage: Stage, networks: Networks, seed: int) -> None:
+    def __init__(self, pairs: Pairs, name: str, examples: Examples, seed: int) -> None:
         self._pairs = pairs
-        self._stage = stage
-        self._networks = networks
+        self._examples = examples
+        self._stage = stage = examples.stage
+        self._hardware = examples.networks.hardware
         self._seed = [seed, zlib.crc32(name.encode())]
         self._pool: dict[int, Example] = {}
         samples = stage.epochs * len(pairs) * stage.samples_per_pair
-        self.steps = math.ceil(samples / (stage.batch * networks.hardware.processes))
+        self.steps = math.ceil(samples / (stage.batch * self._hardware.processes))
 
     def __getitem__(self, step: int) -> Batch:
-        stage, hardware = self._stage, self._networks.hardware
+        stage, hardware = self._stage, self._hardware
         oldest = step * stage.batch // stage.samples_per_pair
         self._pool = {number: example for number, example in self._pool.items() if number >= oldest}
         random = np.random.default_rng([*self._seed, 0, step, hardware.rank])
@@ -59,11 +58,11 @@ class Batches:
 
     def _example(self, number: int) -> Example:
         if number not in self._pool:
-            hardware = self._networks.hardware
+            hardware = self._hardware
             epoch, place = divmod(number * hardware.processes + hardware.rank, len(self._pairs))
             truth, reference = self._pairs[
                 np.random.default_rng([*self._seed, 1, epoch]).permutation(len(self._pairs))[place]
             ]
             random = np.random.default_rng([*self._seed, 2, epoch, place])
-            self._pool[number] = prepare(truth, reference, self._stage, self._networks, random)
+            self._pool[number] = self._examples.prepare(truth, reference, random)
         return self._pool[number]

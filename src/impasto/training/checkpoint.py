@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
 
+import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor, nn
@@ -13,6 +14,7 @@ from torch.optim import Optimizer
 
 from impasto.errors import ModelError
 from impasto.imaging.staging import write_whole
+from impasto.texture.prior import Prior
 
 FORMAT = 1
 
@@ -24,6 +26,7 @@ class Position:
     stage: int = 0
     step: int = 0
     seconds: float = 0
+    has_learned_prior: bool = False
 
 
 def portable(tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
@@ -35,6 +38,7 @@ class Checkpoint:
     settings: dict[str, Any]
     position: Position
     tensors: Mapping[str, Tensor]
+    prior: Prior
 
     @classmethod
     def take(
@@ -43,16 +47,26 @@ class Checkpoint:
         position: Position,
         networks: nn.Module,
         optimisers: Mapping[str, Optimizer],
+        prior: Prior,
     ) -> Self:
         tensors = {f"weights/{name}": tensor for name, tensor in networks.state_dict().items()}
         for group, optimiser in optimisers.items():
             for index, state in optimiser.state_dict()["state"].items():
                 tensors |= {f"{group}/{index}/{name}": tensor for name, tensor in state.items()}
-        return cls(settings, position, tensors)
+        return cls(settings, position, tensors, prior)
 
     def write(self, path: Path) -> None:
-        header = {"format": FORMAT, "settings": self.settings, "position": asdict(self.position)}
-        write_whole(path, save(portable(self.tensors), {"impasto": json.dumps(header)}))
+        header = {
+            "format": FORMAT,
+            "settings": self.settings,
+            "position": asdict(self.position),
+            "surfaces": self.prior.weights,
+        }
+        sheets = {
+            f"sheets/{name}": torch.frombuffer(bytearray(sheet), dtype=torch.uint8)
+            for name, sheet in self.prior.sheets.items()
+        }
+        write_whole(path, save(portable(self.tensors) | sheets, {"impasto": json.dumps(header)}))
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -62,7 +76,9 @@ class Checkpoint:
                 tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
             if header["format"] > FORMAT:
                 raise ModelError(f"{path}: made by a newer Impasto; upgrade to resume it")
-            return cls(header["settings"], Position(**header["position"]), tensors)
+            sheets = {name: tensors.pop(f"sheets/{name}").numpy().tobytes() for name in header["surfaces"]}
+            prior = Prior(sheets, header["surfaces"])
+            return cls(header["settings"], Position(**header["position"]), tensors, prior)
         except (SafetensorError, KeyError, TypeError, ValueError) as error:
             raise ModelError(f"{path}: not a whole checkpoint; train into a new folder") from error
 

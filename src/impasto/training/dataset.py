@@ -21,8 +21,8 @@ from impasto.imaging.folders import images_in
 from impasto.imaging.planes import to_pixels
 from impasto.imaging.region import Region, Size
 from impasto.imaging.scan import open_scan
+from impasto.imaging.sizes import file_key, read_sizes
 from impasto.imaging.staging import staged
-from impasto.training.sizes import file_key, read_sizes
 from impasto.training.survey import Painting, survey
 
 FORMAT = 1
@@ -129,6 +129,11 @@ def _select(
     return kept, dropped
 
 
+def plain_name(stem: str) -> str:
+    """What stands for a painting in the names of its crops."""
+    return re.sub(r"[^0-9A-Za-z]+", "-", stem)[:60]
+
+
 def count_reasons(dropped: dict[str, str]) -> str:
     counts = Counter(reason.partition(":")[0] for reason in dropped.values())
     return ", ".join(f"{count} {reason}" for reason, count in counts.most_common())
@@ -152,7 +157,7 @@ def build_dataset(
             (draft / split).mkdir(parents=True)
         for rank, painting in enumerate(track(kept, "Cutting")):
             split = SPLITS[painting in held_out]
-            name = f"{rank:05}-{re.sub(r'[^0-9A-Za-z]+', '-', Path(painting.file).stem)[:60]}"
+            name = f"{rank:05}-{plain_name(Path(painting.file).stem)}"
             pairs = _cut(folder / painting.file, painting, draft / split / name, selection)
             ppi = painting.ppi and round(painting.ppi, 1)
             records.append({"file": painting.file, "name": name, "split": split, "ppi": ppi, "pairs": pairs})

@@ -1,5 +1,6 @@
 """Turn a truth and its reference into what a stage learns from, by the renderer's own match and transfer."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -10,13 +11,18 @@ from impasto.imaging.region import Region, Size
 from impasto.imaging.resample import resize
 from impasto.imaging.scan import open_scan
 from impasto.texture.atlas import Atlas
+from impasto.texture.bands import fuser_settings
+from impasto.texture.model import setting
+from impasto.training.damage import for_the_web
+from impasto.training.dataset import plain_name
 from impasto.training.networks import Networks
 from impasto.training.paper_networks import TRANSFER_LAYER, VGGLayer
-from impasto.training.recipe import Stage
+from impasto.training.recipe import PriorSettings, Recipe, Stage
 
 Example = dict[str, Planes]
-"""Square maps of one area. Each side is a multiple of the smallest, and `truth` has the largest."""
+"""Any `settings`, and square maps of one area. Their sides are multiples of the smallest, up to `truth`'s."""
 
+CONTOUR_SHARES = (0.02, 0.2)
 TEXTURE_LAYERS = (TRANSFER_LAYER, "relu2_1", "relu3_1")
 
 
@@ -28,51 +34,87 @@ def random_window(path: Path, side: int, random: np.random.Generator) -> Planes:
     return scan.rgb(Region(left, top, left + side, top + side))
 
 
-def prepare(
-    truth_path: Path, reference_path: Path, stage: Stage, networks: Networks, random: np.random.Generator
-) -> Example:
-    factor = networks.architecture.factor
-    scale = float(np.exp(random.uniform(*np.log(sorted(stage.scales))))) if stage.scales else factor
-    truth = random_window(truth_path, stage.window, random)
-    size = size_of(truth)
-    small = to_pixels(resize(truth, Size(*[round(size.width / scale)] * 2)))
-    if (size.width if stage.uses_references else len(small) * factor) < stage.crop:
-        raise InputError(
-            f"{truth_path}: too small for crops of {stage.crop}; lower `crop` or cut larger pairs"
+def surface_of(crop: Path, settings: PriorSettings) -> str:
+    """By the painting's name, which the data set keeps in the crop's."""
+    painting = re.sub(r"^\d+-|-\d+_0$", "", crop.stem)
+    listed = (surface for surface, names in settings.surfaces.items() if painting in map(plain_name, names))
+    return next(listed, "canvas")
+
+
+class Examples:
+    def __init__(self, recipe: Recipe, stage: Stage, networks: Networks) -> None:
+        self.stage, self.networks = stage, networks
+        self._labels = recipe.prior
+        self._priors: dict[tuple[str, float, int | None], Atlas] = {}
+
+    def prepare(self, truth_path: Path, reference_path: Path, random: np.random.Generator) -> Example:
+        stage, networks = self.stage, self.networks
+        factor = networks.architecture.factor
+        scale = float(np.exp(random.uniform(*np.log(sorted(stage.scales))))) if stage.scales else factor
+        truth = random_window(truth_path, stage.window, random)
+        size = size_of(truth)
+        shrunk = Size(*[round(size.width / scale)] * 2)
+        if (size.width if stage.uses_references else shrunk.width * factor) < stage.crop:
+            raise InputError(
+                f"{truth_path}: too small for crops of {stage.crop}; lower `crop` or cut larger pairs"
+            )
+        damaged = random.random() < stage.damaged
+        small, quality = (
+            for_the_web(truth, shrunk, random) if damaged else (to_pixels(resize(truth, shrunk)), None)
         )
-    if not stage.uses_references:
-        return {"small": to_planes(small), "truth": resize(truth, Size(*[len(small) * factor] * 2))}
+        model = networks.as_model()
+        enlargement = model.enlarge(small, size, quality)
+        if not stage.uses_references:
+            truth = resize(truth, shrunk.region.scaled(factor).size)
+            return {"small": to_planes(small), "truth": truth, "settings": setting(enlargement.damage)}
 
-    model = networks.as_model()
-    reference = random_window(reference_path, stage.reference_window, random)
-    atlas = Atlas([reference], scale, model)
-    enlargement = model.enlarge(small, size)
-    matches = atlas.match(enlargement, size.region, seed=int(random.integers(2**31)))
-    example = {"truth": truth, TRANSFER_LAYER: atlas.transfer(matches, size.region)}
-    if stage.trains == "fuser":
-        return {
-            "truth": truth,
-            "texture": example[TRANSFER_LAYER],
-            "structure": enlargement.structure(size.region),
-        }
+        if random.random() < stage.generic and networks.prior.sheets:
+            atlas = self._prior(surface_of(truth_path, self._labels), scale, quality)
+        else:
+            reference = random_window(reference_path, stage.reference_window, random)
+            atlas = Atlas([[reference]], scale, model, quality=quality)
+        matches = atlas.match(enlargement, size.region, seed=int(random.integers(2**31)))
+        texture = atlas.transfer(matches, size.region)
+        if stage.trains == "fuser":
+            return {
+                "truth": truth,
+                "texture": texture,
+                "structure": enlargement.structure(size.region),
+                "settings": fuser_settings(
+                    1, enlargement, random.uniform(*CONTOUR_SHARES), generic=atlas.generic
+                ),
+            }
 
-    example["small"] = to_planes(small)
-    if "texture" in stage.weights and networks.vgg:
-        for level, name in enumerate(TEXTURE_LAYERS[1:], start=1):
-            maps = networks.run(VGGLayer(networks.vgg, name), reference)
-            example[name] = atlas.transfer_level(maps, matches, size.region, 2**level)
-    return example
+        example = {"truth": truth, TRANSFER_LAYER: texture, "small": to_planes(small)}
+        if "texture" in stage.weights and networks.vgg:
+            for level, name in enumerate(TEXTURE_LAYERS[1:], start=1):
+                maps = networks.run(VGGLayer(networks.vgg, name), reference)
+                example[name] = atlas.transfer_level(maps, matches, size.region, 2**level)
+        return example
+
+    def _prior(self, surface: str, scale: float, quality: int | None) -> Atlas:
+        """At two factors to a doubling and one quality, so that a few atlases serve a whole stage."""
+        prior = self.networks.prior
+        surface = surface if surface in prior.sheets else next(iter(prior.sheets))
+        key = surface, 2 ** (round(2 * np.log2(scale)) / 2), quality and 75
+        if key not in self._priors:
+            swatches = prior.swatches(surface).planes(None, neutral=False)
+            self._priors[key] = Atlas(
+                [swatches], key[1], self.networks.as_model(), quality=key[2], generic=True
+            )
+        return self._priors[key]
 
 
 def random_sample(example: Example, side: int, random: np.random.Generator) -> Example:
     """The same square of each map, `side` pixels of the truth, mirrored at random."""
-    units = min(maps.shape[-1] for maps in example.values())
+    squares = {name: maps for name, maps in example.items() if name != "settings"}
+    units = min(maps.shape[-1] for maps in squares.values())
     count = side * units // example["truth"].shape[-1]
     left, top = random.integers(units - count + 1, size=2).tolist()
     square = Region(left, top, left + count, top + count)
     # VGG's features of a mirror image are not the mirror image of its features.
     axes = () if TRANSFER_LAYER in example else tuple(axis for axis in (1, 2) if random.random() < 0.5)
-    return {
+    return example | {
         name: np.flip(maps[:, *square.scaled(maps.shape[-1] // units).slices], axes)
-        for name, maps in example.items()
+        for name, maps in squares.items()
     }

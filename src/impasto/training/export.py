@@ -13,7 +13,7 @@ from impasto.errors import ModelError
 from impasto.texture.model_file import ModelFile
 from impasto.texture.render import POOLING
 from impasto.training.checkpoint import portable
-from impasto.training.networks import GENERATOR, Networks
+from impasto.training.networks import Networks
 from impasto.training.recipe import Recipe
 
 OPSET = 18
@@ -50,26 +50,24 @@ def export(networks: Networks, recipe: Recipe) -> ModelFile:
             maps = modules["upscaler"](image), modules["extractor"](image)
         inputs["fuser"] = [torch.rand(1, each.shape[1], *image.shape[2:]) for each in maps]
     else:
-        inputs["fuser"] = [image, image.clone(), torch.ones(1, 1, 1, 1)]
+        inputs["fuser"] = [image, image.clone(), torch.ones(1, 5, 1, 1)]
+        inputs["restorer"] = [image, torch.ones(1, 1, 1, 1)]
     graphs = {
         name: _graph(module, inputs[name], POOLING if name in ("fuser", "matcher") else 1)
         for name, module in modules.items()
     }
-    weights = safetensors.torch.save(portable(_generator(networks).state_dict()))
+    weights = safetensors.torch.save(portable(networks.kept.state_dict()))
     settings = recipe.model_dump(mode="json") | {
         "vgg": PurePath(recipe.vgg).name
     }  # No folders in a shared file.
-    return ModelFile(recipe.network.kind, networks.geometry, graphs, weights, settings)
+    return ModelFile(recipe.network.kind, networks.geometry, graphs, weights, settings, networks.prior)
 
 
 def load_weights(networks: Networks, file: ModelFile) -> None:
+    networks.prior = file.prior
     try:
-        _generator(networks).load_state_dict(safetensors.torch.load(file.weights))
+        networks.kept.load_state_dict(safetensors.torch.load(file.weights))
     except (RuntimeError, safetensors.SafetensorError) as error:
         raise ModelError(
             "the model to start from has another shape; leave out the `network` settings"
         ) from error
-
-
-def _generator(networks: Networks) -> nn.Module:
-    return nn.ModuleDict({name: networks.learned[name] for name in GENERATOR})

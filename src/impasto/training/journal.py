@@ -45,7 +45,7 @@ class Journal:
             enlargement = model.enlarge(
                 to_pixels(resize(truth, Size(*[round(size.width / scale)] * 2))), size
             )
-            result = TexturePainter(model, enlargement, Atlas([reference], scale, model), 1, 0)(
+            result = TexturePainter(model, enlargement, Atlas([[reference]], scale, model), 1, 0)(
                 size.region
             ).clip(0, 1)
             rows.append(

@@ -1,10 +1,11 @@
 """One step of learning: run a stage's networks on a batch, weigh its losses, and update."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from impasto.errors import ModelError
 from impasto.training import losses
@@ -15,11 +16,33 @@ from impasto.training.paper_networks import TRANSFER_LAYER
 from impasto.training.recipe import Loss, Stage
 
 PERCEPTUAL_LAYER = "relu5_1"
+LAYERS: dict[Loss, tuple[str, ...]] = {
+    "texture": TEXTURE_LAYERS,
+    "perceptual": (PERCEPTUAL_LAYER,),
+    "style": ("relu1_1", "relu2_1", "relu3_1", "relu4_1", "relu5_1"),
+    "likeness": ("relu2_1", "relu3_1"),
+}
 
 # The paper's weights assume networks that see levels of 0–255. Ours see [0, 1], and VGG divides that by
 # ImageNet's deviation. These factors bring their responses to the paper's scale.
 CRITIC_SCALE = 255
 FEATURE_SCALE = 255 * 0.226
+
+
+def _visible(changes: Tensor, scales: Tensor) -> Tensor:
+    """The part of each change that would show in the input, and that projection will take away."""
+    side = changes.shape[-1]
+    resized = partial(functional.interpolate, mode="bicubic", antialias=True)
+    pairs = zip(changes.split(1), scales.flatten().tolist(), strict=True)
+    return torch.cat([resized(resized(change, round(side / scale)), side) for change, scale in pairs])
+
+
+def _certainty(batch: Batch) -> Tensor | float:
+    """How far a fuser can know where features lie. Beyond that, aiming at them only dulls the texture."""
+    if "structure" not in batch:
+        return 1
+    _, octaves, generic, damage, _ = batch["settings"].flatten(1).T
+    return (4 ** (3 - octaves)).clamp(max=1.3) * (1 - 0.8 * generic) * torch.where(damage > 0, 0.2, 1)
 
 
 class Learner:
@@ -74,8 +97,11 @@ class Learner:
                 return self._mixed("shrinker")(truth), batch["small"]
             case "upscaler":
                 return self._mixed("upscaler")(batch["small"]), truth
+            case "restorer":
+                return self._mixed("restorer")(batch["small"], batch["settings"]), truth
             case "fuser":
-                return self._mixed("fuser")(batch["structure"], batch["texture"], truth.new_ones(())), truth
+                fused = self._mixed("fuser")(batch["structure"], batch["texture"], batch["settings"])
+                return fused - _visible(fused - batch["structure"], batch["settings"][:, 1].exp2()), truth
             case "generator":
                 return self._mixed("fuser")(
                     self._mixed("upscaler")(batch["small"]), batch[TRANSFER_LAYER]
@@ -83,35 +109,41 @@ class Learner:
 
     def _terms(self, result: Tensor, truth: Tensor, batch: Batch) -> dict[Loss, Tensor]:
         weights = self._stage.weights
-        layers = [*TEXTURE_LAYERS * ("texture" in weights), *[PERCEPTUAL_LAYER] * ("perceptual" in weights)]
+        layers = [layer for loss in weights for layer in LAYERS.get(loss, ())]
 
         @cache
         def features(images: Tensor) -> dict[str, Tensor]:
             assert self._networks.vgg
             with self._networks.hardware.autocast():
-                return {
-                    name: FEATURE_SCALE * maps.float()
-                    for name, maps in self._networks.vgg(images, layers).items()
-                }
+                return self._networks.vgg(images.contiguous(memory_format=torch.channels_last), layers)
+
+        def scaled(images: Tensor, layer: str) -> Tensor:
+            return FEATURE_SCALE * features(images)[layer].float()
+
+        def over_layers(loss: Loss, distance: Callable[[Tensor, Tensor], Tensor]) -> Tensor:
+            each = [distance(features(result)[layer], features(truth)[layer]) for layer in LAYERS[loss]]
+            return torch.stack(each).mean(0)
 
         def target(layer: str) -> Tensor:
             # Only the paper's model has transferred features, F_T. The default one aims at the truth's.
-            return FEATURE_SCALE * batch[layer] if layer in batch else features(truth)[layer]
+            return FEATURE_SCALE * batch[layer] if layer in batch else scaled(truth, layer)
 
         formulas: dict[Loss, Callable[[], Tensor]] = {
             "reconstruction": lambda: losses.reconstruction(result, truth),
             "texture": lambda: losses.texture(
-                [features(result)[layer] for layer in TEXTURE_LAYERS],
+                [scaled(result, layer) for layer in TEXTURE_LAYERS],
                 [target(layer) for layer in TEXTURE_LAYERS],
                 wavelet=self._wavelet,
             ),
             "degradation": lambda: losses.degradation(result, batch["small"], self._mixed("shrinker")),
             "perceptual": lambda: losses.perceptual(
-                features(result)[PERCEPTUAL_LAYER], features(truth)[PERCEPTUAL_LAYER]
+                scaled(result, PERCEPTUAL_LAYER), scaled(truth, PERCEPTUAL_LAYER)
             ),
             "adversarial": lambda: CRITIC_SCALE * losses.adversarial(result, self._mixed("critic")),
             "contour": lambda: losses.contour(result, truth),
             "grain": lambda: losses.grain(result, truth),
+            "style": lambda: over_layers("style", losses.style).mean(),
+            "likeness": lambda: (_certainty(batch) * over_layers("likeness", losses.likeness)).mean(),
         }
         return {name: weight * formulas[name]() for name, weight in weights.items()}
 
@@ -126,4 +158,7 @@ class Learner:
         optimiser.zero_grad()
         self._scaler.scale(loss).backward(inputs=settings["params"])
         self._networks.hardware.average_gradients(settings["params"])
+        if self._stage.clip:
+            self._scaler.unscale_(optimiser)
+            torch.nn.utils.clip_grad_norm_(settings["params"], 1)
         self._scaler.step(optimiser)

@@ -3,8 +3,9 @@
 import time
 from collections.abc import Callable
 from contextlib import closing, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from threadpoolctl import threadpool_limits
 
@@ -13,12 +14,14 @@ from impasto.imaging.staging import write_whole
 from impasto.texture.model_file import ModelFile
 from impasto.training.batches import Batches, read_split
 from impasto.training.checkpoint import Checkpoint, Position
+from impasto.training.examples import Examples
 from impasto.training.export import export, load_weights
 from impasto.training.hardware import Hardware, claim_hardware
 from impasto.training.journal import Journal
 from impasto.training.learner import Learner
 from impasto.training.networks import Networks
-from impasto.training.recipe import Recipe, Stage
+from impasto.training.recipe import Recipe
+from impasto.training.surfaces import learn_prior
 
 CHECKPOINT = "checkpoint.safetensors"
 MODEL = "model.impasto"
@@ -31,6 +34,13 @@ class Report:
     step: int
     progress: float
     losses: dict[str, float]
+
+
+def _settled(settings: dict[str, Any], position: Position) -> dict[str, Any]:
+    """The settings that a run has acted on. Those of later stages are free to change."""
+    stages = [(name, stage) for name, stage in settings["stages"].items() if stage["epochs"]]
+    begun = stages[: position.stage + bool(position.step)]
+    return settings | {"stages": begun, "prior": settings["prior"] if position.has_learned_prior else None}
 
 
 class Run:
@@ -52,6 +62,7 @@ class Run:
         self.position = self._resumed.position if self._resumed else Position()
         if self._resumed:
             self._resumed.restore_weights(self.networks.learned)
+            self.networks.prior = self._resumed.prior
         elif start:
             load_weights(self.networks, start)
 
@@ -61,9 +72,8 @@ class Run:
                 raise OutputError(f"{self._folder}: it holds a finished model; train into a new folder")
             return None
         checkpoint = Checkpoint.read(self._folder / CHECKPOINT)
-        if changed := [
-            name for name, value in checkpoint.settings.items() if self._settings.get(name) != value
-        ]:
+        before, now = (_settled(each, checkpoint.position) for each in (checkpoint.settings, self._settings))
+        if changed := [name for name, value in before.items() if now.get(name) != value]:
             raise OutputError(
                 f"{self._folder}: its run differs in {', '.join(changed)}; undo that, or use a new folder"
             )
@@ -72,20 +82,26 @@ class Run:
     def save(self, learner: Learner | None = None) -> None:
         if self._hardware.leads:
             optimisers = learner.optimisers if learner else {}
-            Checkpoint.take(self._settings, self.position, self.networks.learned, optimisers).write(
-                self._folder / CHECKPOINT
-            )
+            Checkpoint.take(
+                self._settings, self.position, self.networks.learned, optimisers, self.networks.prior
+            ).write(self._folder / CHECKPOINT)
 
     def train_stage(self, journal: Journal | None, report: Callable[[Report], None], interval: float) -> None:
         """Finish the current stage, saving every `interval` seconds."""
         position = self.position
         name, stage = self._recipe.schedule[position.stage]
-        batches = Batches(self._pairs, name, stage, self.networks, self._recipe.seed)
+        if stage.generic:
+            self.learn_prior(report)
+        if stage.trains == "restorer" and not (position.step or self._settings["start"]):
+            learned = self.networks.learned
+            learned["restorer"].load_state_dict(learned["upscaler"].state_dict(), strict=False)
+        examples = Examples(self._recipe, stage, self.networks)
+        batches = Batches(self._pairs, name, examples, self._recipe.seed)
         learner = Learner(stage, self.networks, wavelet=self._recipe.wavelet)
         if self._resumed and position.step:
             self._resumed.restore_optimisers(learner.optimisers)
         scale = 8 if stage.scales else self._recipe.network.factor
-        budget = self._budget(stage)
+        budget = self._budget(stage.share)
 
         began = time.monotonic() - position.seconds
         while (
@@ -104,13 +120,28 @@ class Run:
         if journal:
             journal.validate(name, position.step, self.networks.as_model(), scale)
             report(Report(name, position.step, 1, {}))
-        self.position = Position(stage=position.stage + 1)
+        self.position = replace(position, stage=position.stage + 1, step=0, seconds=0)
         self.save()
 
-    def _budget(self, stage: Stage) -> float:
-        """The seconds that a stage may take."""
-        shares = sum(each.share for _, each in self._recipe.schedule)
-        return 60 * (self._recipe.minutes or float("inf")) * stage.share / shares
+    def learn_prior(self, report: Callable[[Report], None]) -> None:
+        """Unless that is done, or not asked for."""
+        settings = self._recipe.prior
+        if settings.swatches and not self.position.has_learned_prior:
+            self.networks.prior = learn_prior(
+                self._pairs,
+                self._recipe,
+                self.networks,
+                self._budget(settings.share),
+                lambda done: report(Report("prior", 0, done, {})),
+            )
+            self.position.has_learned_prior = True
+            self.save()
+
+    def _budget(self, share: float) -> float:
+        """The seconds that a stage, or the prior, may take."""
+        prior = self._recipe.prior
+        shares = sum(each.share for _, each in self._recipe.schedule) + prior.share * bool(prior.swatches)
+        return 60 * (self._recipe.minutes or float("inf")) * share / shares
 
 
 def train(
@@ -136,6 +167,7 @@ def train(
         with closing(journal) if journal else nullcontext():
             while run.position.stage < len(recipe.schedule):
                 run.train_stage(journal, report, checkpoint_seconds)
+        run.learn_prior(report)
     if not hardware.leads:
         return None
     write_whole(folder / MODEL, export(run.networks, recipe).to_bytes())

@@ -1,4 +1,4 @@
-"""The paper's losses (Eq. 4–10), and two that the default model adds. Each is a mean over the batch."""
+"""The paper's losses (Eq. 4–10), and four that the default model adds."""
 
 from collections.abc import Callable, Sequence
 
@@ -94,3 +94,19 @@ def grain(result: Tensor, truth: Tensor) -> Tensor:
         distances.append(functional.l1_loss(strength[: len(result)], strength[len(result) :]))
         rest = coarser
     return torch.stack(distances).sum()
+
+
+def likeness(maps: Tensor, truth_maps: Tensor) -> Tensor:
+    """For each sample, the distance between features as a share of their size, so that calm paint counts too.
+
+    The size is that of both sides. With the truth's alone, too little texture would be the safe mistake.
+    """
+    error, ours, theirs = (
+        (each * each).flatten(1).sum(1, dtype=torch.float32) for each in (maps - truth_maps, maps, truth_maps)
+    )
+    return (2 * error / (ours + theirs + 1e-6) + 1e-9).sqrt()
+
+
+def style(maps: Tensor, truth_maps: Tensor) -> Tensor:
+    """The same for their Gram matrices, which ignore where each feature lies."""
+    return likeness(gram(maps).float(), gram(truth_maps).float())

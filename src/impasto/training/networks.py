@@ -11,7 +11,8 @@ from impasto.imaging.planes import Planes
 from impasto.pretrained.vgg import VGG, load_vgg
 from impasto.texture.model import Geometry, Model
 from impasto.texture.model_file import KINDS
-from impasto.training.band_networks import GainFuser, StructureUpscaler
+from impasto.texture.prior import Prior
+from impasto.training.band_networks import Fuser, Restorer, StructureUpscaler
 from impasto.training.hardware import Hardware
 from impasto.training.paper_networks import (
     MATCH_LAYER,
@@ -22,7 +23,7 @@ from impasto.training.paper_networks import (
     Shrinker,
     VGGLayer,
 )
-from impasto.training.recipe import Recipe
+from impasto.training.recipe import VGG_LOSSES, Recipe
 
 GENERATOR = ("upscaler", "fuser")
 
@@ -33,9 +34,10 @@ class Networks:
     def __init__(self, recipe: Recipe, hardware: Hardware) -> None:
         self.hardware = hardware
         self.architecture = shape = recipe.network
-        needs_vgg = shape.kind == "features" or recipe.losses & {"texture", "perceptual"}
+        needs_vgg = shape.kind == "features" or recipe.losses & VGG_LOSSES or recipe.prior.swatches
         self.vgg: VGG | None = load_vgg(recipe.vgg).to(hardware.device) if needs_vgg else None
         self.frozen: dict[str, nn.Module] = {}
+        self.prior = Prior({}, {})
 
         upscaler_shape = shape.factor, shape.upscaler_width, shape.upscaler_blocks
         fuser_shape = shape.fuser_width, shape.fuser_blocks
@@ -54,7 +56,8 @@ class Networks:
         else:
             builders = {
                 "upscaler": partial(StructureUpscaler, *upscaler_shape),
-                "fuser": partial(GainFuser, *fuser_shape),
+                "restorer": partial(Restorer, *upscaler_shape),
+                "fuser": partial(Fuser, *fuser_shape),
             }
         if "adversarial" in recipe.losses:
             builders["critic"] = partial(Critic, shape.fuser_width)
@@ -72,8 +75,14 @@ class Networks:
         return Geometry(self.architecture.factor, upscaler_margin, fuser_margin)
 
     @property
+    def kept(self) -> nn.ModuleDict:
+        """The learned networks that go into a model file."""
+        names = KINDS[self.architecture.kind].network_names
+        return nn.ModuleDict({name: self.learned[name] for name in names if name in self.learned})
+
+    @property
     def for_rendering(self) -> dict[str, nn.Module]:
-        return {name: self.learned[name] for name in GENERATOR} | self.frozen
+        return dict(self.kept.items()) | self.frozen
 
     def as_model(self) -> Model:
         """The networks as they are now, behind the interface that `impasto upscale` uses."""

@@ -18,10 +18,23 @@ from pydantic import (
 
 from impasto.errors import InputError, OptionError, os_reason, require
 from impasto.texture.model import Kind
+from impasto.texture.prior import Surface
 
 PRESETS = Path(__file__).parent / "presets"
 
-Loss = Literal["reconstruction", "texture", "degradation", "perceptual", "adversarial", "contour", "grain"]
+Loss = Literal[
+    "reconstruction",
+    "texture",
+    "degradation",
+    "perceptual",
+    "adversarial",
+    "contour",
+    "grain",
+    "style",
+    "likeness",
+]
+VGG_LOSSES: set[Loss] = {"texture", "perceptual", "style", "likeness"}
+Share = Annotated[float, Field(ge=0, le=1)]
 Scale = Annotated[float, Field(ge=2, le=32)]
 Side = Annotated[int, Field(ge=64, multiple_of=16)]
 
@@ -40,7 +53,7 @@ class Architecture(_Settings):
 
 
 class Stage(_Settings):
-    trains: Literal["shrinker", "upscaler", "fuser", "generator"]
+    trains: Literal["shrinker", "upscaler", "restorer", "fuser", "generator"]
     """`generator` is the upscaler and the fuser together."""
     epochs: NonNegativeFloat
     share: PositiveFloat
@@ -48,6 +61,8 @@ class Stage(_Settings):
     learning_rate: PositiveFloat
     anneal: bool = False
     """Warm the learning rate up, and lower it to nothing over the second half."""
+    clip: bool = False
+    """Limit the gradient's length, so that one odd sample cannot throw a small batch off."""
     batch: PositiveInt
     crop: Side
     """A sample's side, in pixels of the network's output."""
@@ -59,6 +74,10 @@ class Stage(_Settings):
     """How many prepared pairs a batch is drawn from."""
     scales: tuple[Scale, Scale] | None = None
     """The range of factors that inputs are shrunk by. By default, the network's own factor."""
+    damaged: Share = 0
+    """The share of inputs that are shrunk as web sites do."""
+    generic: Share = 0
+    """The share of pairs whose texture is the prior's, in place of their reference's."""
     losses: dict[Loss, NonNegativeFloat]
 
     @property
@@ -71,7 +90,7 @@ class Stage(_Settings):
 
     def faults(self, network: Architecture, trained: set[str]) -> Iterator[str]:
         """What keeps it from running on this network, after the parts that earlier stages train."""
-        parts = ("upscaler", "fuser") if network.kind == "bands" else ("shrinker", "generator")
+        parts = ("upscaler", "restorer", "fuser") if network.kind == "bands" else ("shrinker", "generator")
         widest = max(self.scales) if self.scales and not self.uses_references else network.factor
         if self.trains not in parts:
             yield f"a {network.kind} model trains its {' or '.join(parts)}"
@@ -81,10 +100,22 @@ class Stage(_Settings):
             yield "the crop does not fit in the window"
         if self.scales and network.kind == "features":
             yield "a features model trains at its own factor, so leave out scales"
+        if self.trains != "fuser" and (self.generic or self.damaged != (self.trains == "restorer")):
+            yield "only a fuser mixes its inputs: a restorer's are all damaged, and the others' clean"
         if "degradation" in self.weights and "shrinker" not in trained:
             yield "the degradation loss needs a shrinker stage before it"
         if self.trains == "shrinker" and set(self.weights) != {"reconstruction"}:
             yield "a shrinker learns from reconstruction alone"
+
+
+class PriorSettings(_Settings):
+    swatches: Annotated[int, Field(ge=0, le=64)] = 0
+    """For each surface. With 0, no prior is learned."""
+    side: Side = 256
+    iterations: Annotated[int, Field(ge=0)] = 40
+    share: PositiveFloat = 1
+    surfaces: dict[Surface, list[str]] = {}
+    """Paintings by name, without the suffix. Those that are not listed are canvas."""
 
 
 class Recipe(_Settings):
@@ -96,6 +127,7 @@ class Recipe(_Settings):
     wavelet: bool
     """Whether the texture loss looks at the Haar HH band, or at the features themselves."""
     network: Architecture
+    prior: PriorSettings = PriorSettings()
     stages: dict[str, Stage]
 
     @property
@@ -109,6 +141,7 @@ class Recipe(_Settings):
     @model_validator(mode="after")
     def _check(self) -> Self:
         require(self.schedule, "every stage has 0 epochs")
+        require(self.network.kind == "bands" or not self.prior.swatches, "only a bands model has a prior")
         trained: set[str] = set()
         for name, stage in self.schedule:
             for fault in stage.faults(self.network, trained):

@@ -1,6 +1,5 @@
 """Look over a folder of scans: how finely each shows its paint, and which show the same painting."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +9,7 @@ import numpy as np
 from impasto.imaging.planes import as_grey, to_planes
 from impasto.imaging.region import Size
 from impasto.imaging.scan import Scan, open_scan
-from impasto.training.sizes import file_key
+from impasto.imaging.sizes import Inches, inches_of, pixels_per_inch
 
 THUMBNAIL = 32
 SAME_PAINTING = 40  # Of 256 bits. Copies differ in a few, and different paintings in about half.
@@ -43,11 +42,9 @@ def _fingerprint(scan: Scan) -> int:
     return int.from_bytes(np.packbits(spectrum > np.median(spectrum)).tobytes())
 
 
-def survey(folder: Path, path: Path, sizes: Mapping[str, tuple[float, float]]) -> Painting:
+def survey(folder: Path, path: Path, sizes: Mapping[str, Inches]) -> Painting:
     """One scan, which is read through but never held whole."""
     scan = open_scan(path)
-    file = path.relative_to(folder).as_posix()
-    inches = next((sizes[key] for key in map(file_key, (file, path.name, path.stem)) if key in sizes), None)
-    # By area, so that it does not matter whether a catalogue gives height or width first.
-    ppi = math.sqrt(scan.size.area / math.prod(inches)) if inches else None
-    return Painting(file, scan.size, ppi, _fingerprint(scan))
+    file = path.relative_to(folder)
+    ppi = pixels_per_inch(scan.size, inches_of(file, sizes))
+    return Painting(file.as_posix(), scan.size, ppi, _fingerprint(scan))

@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+import torch
+from helpers import fine_band, period_of, stripes
+
+from impasto.imaging.planes import as_rgb, to_planes
+from impasto.pretrained.vgg import load_vgg
+from impasto.training.band_networks import Fuser
+from impasto.training.hardware import Hardware
+from impasto.training.surfaces import discriminant
+from impasto.training.swatches import synthesise
+
+
+def test_a_swatch_has_its_samples_weave_and_none_of_its_pixels(narrow_vgg):
+    random = np.random.default_rng(0)
+    grain = random.normal(0, 10, (128, 128))
+    sample = (stripes(8, 128) + grain).astype(np.uint8)[..., None]
+    vgg, hardware = load_vgg(str(narrow_vgg["vgg16"])), Hardware(torch.device("cpu"))
+    swatch = synthesise(as_rgb(to_planes(sample)), vgg, hardware, 10, float("inf"), random)
+    assert period_of(swatch) == pytest.approx(8, rel=0.02)
+    assert fine_band(swatch).std() == pytest.approx(fine_band(sample).std(), rel=0.2)
+    assert abs(np.corrcoef(swatch[..., 1].ravel(), grain.ravel())[0, 1]) < 0.05
+
+
+def test_the_discriminant_parts_two_clouds_halfway():
+    cloud = np.random.default_rng(0).normal(size=(500, 3)) * (1, 1, 0)
+    weights = discriminant(
+        {"low": list(cloud + np.array([0, 0, 1])), "high": list(cloud + np.array([4, 0, 1]))}
+    )
+    lead = np.subtract(weights["high"], weights["low"])
+    assert lead @ (1.8, 0, 1) < 0 < lead @ (2.2, 0, 1)
+
+
+def test_the_fuser_cannot_paint_a_pattern():
+    fuser = Fuser(8, 1)
+    for parameter in fuser.parameters():
+        torch.nn.init.normal_(parameter, std=0.2)
+    flat = torch.full((1, 3, 64, 64), 0.4)
+    torch.testing.assert_close(
+        fuser(flat, 0 * flat, torch.tensor([1.0, 3, 0, 0, 0.01]).view(1, 5, 1, 1)), flat, atol=1e-4, rtol=0
+    )
