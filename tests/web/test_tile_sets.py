@@ -11,12 +11,9 @@ import numpy as np
 import pytest
 from helpers import decibels, fine_band, small
 from PIL import Image
-from playwright.sync_api import sync_playwright
 
 import impasto
 
-CHROMIUM = shutil.which("chromium")
-QUIET = ["--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update"]
 PAGE = """<body style="margin: 0; background: white"><div id="view" style="width: 100vw; height: 100vh"></div>
 <script src="openseadragon.min.js"></script>"""
 OPEN = """source => new Promise((resolve, reject) => {
@@ -29,7 +26,7 @@ OPEN = """source => new Promise((resolve, reject) => {
 
 pytestmark = [
     pytest.mark.download,
-    pytest.mark.skipif(not (CHROMIUM and shutil.which("npm")), reason="needs chromium and npm"),
+    pytest.mark.skipif(not shutil.which("npm"), reason="needs npm"),
 ]
 
 
@@ -55,12 +52,6 @@ def site(tmp_path_factory):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield folder, f"http://127.0.0.1:{server.server_port}"
         server.shutdown()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
 
 
 @pytest.mark.parametrize("format", ["dzi", "iiif"])

@@ -1,0 +1,1 @@
+"""The blind preference test that both papers used."""

@@ -1,0 +1,143 @@
+"""The viewer's addresses."""
+
+import asyncio
+import tempfile
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from fastapi import Depends, FastAPI, HTTPException, Query, Request, Response
+from fastapi.responses import FileResponse
+from pydantic import Json
+
+from impasto.errors import require
+from impasto.imaging.scan import open_scan
+from impasto.jobs.crew import block_threads, count_hands
+from impasto.jobs.plan import BLOCK
+from impasto.jobs.sources import legend
+from impasto.viewer.export import Export, destination
+from impasto.viewer.files import File, Files
+from impasto.viewer.previews import Previews
+from impasto.viewer.settings import Settings
+from impasto.web.server import page
+from impasto.web.tiles import as_png, tile_region
+
+OVERVIEW = 4096
+THUMBNAIL = 96
+
+Format = Literal["jpeg", "png", "tiff", "webp", "avif", "dzi"]
+
+
+def _parsed(settings: Annotated[Json[Settings], Query()]) -> Settings:
+    return settings
+
+
+Chosen = Annotated[Settings, Depends(_parsed)]
+"""Settings travel as JSON in the address, so the server keeps no state that a page could outlive."""
+
+
+def _listed(file: File) -> dict[str, Any]:
+    return {"id": file.id, "name": file.name, "folder": file.path.is_dir()}
+
+
+def _serve_files(app: FastAPI, files: Files) -> None:
+    @app.put("/files")
+    async def upload(name: str, request: Request) -> dict[str, Any]:
+        return _listed(await files.receive(name, request.stream()))
+
+    @app.get("/files/{number}/thumbnail")
+    def thumbnail(number: int) -> Response:
+        scan = open_scan(files[number].path)
+        side = min(*scan.size, 4 * THUMBNAIL)
+        return as_png(scan.image.gravity("centre", side, side), side / THUMBNAIL)
+
+
+def _serve_previews(app: FastAPI, files: Files, folder: Path, threads: Executor) -> None:
+    previews, turns = Previews(files), asyncio.Semaphore(count_hands())
+
+    @app.get("/files/{number}/overview")
+    def overview(number: int) -> Response:
+        image = previews.whole(number)
+        return as_png(image, max(image.width, image.height) / OVERVIEW)
+
+    @app.get("/preview")
+    def preview(settings: Chosen, format: Format = "jpeg") -> dict[str, Any]:
+        _, commission, notices = previews.preview(settings)
+        return {
+            "size": commission.frame.size._asdict(),
+            "scale": commission.frame.scale,
+            "tile": BLOCK,
+            "credit": files.tidy(commission.credit),
+            "legend": {colour: files.tidy(name) for colour, name in legend(commission).items()},
+            "notices": [*map(files.tidy, notices)],
+            "command": files.tidy(settings.command(files, destination(settings, format, files, folder))),
+        }
+
+    @app.get("/tiles/{column}/{row}")
+    async def tile(
+        request: Request,
+        settings: Chosen,
+        column: int,
+        row: int,
+        shrink: Annotated[int, Query(ge=1, le=64)] = 1,
+        sources: bool = False,
+    ) -> Response:
+        def render() -> Response:
+            region = tile_region(previews.preview(settings).commission.frame.size, column, row)
+            return as_png(previews.block(settings, sources and settings.method == "texture", region), shrink)
+
+        async with turns:
+            if await request.is_disconnected():  # The page moved on while this waited its turn.
+                return Response(status_code=204)
+            return await asyncio.wrap_future(threads.submit(render))
+
+
+def _serve_exports(app: FastAPI, files: Files, folder: Path, exports: list[Export]) -> None:
+    @app.post("/export")
+    def start(settings: Chosen, format: Format) -> None:
+        require(all(each.state != "running" for each in exports), "an export is running; wait, or cancel it")
+        exports[:] = [Export(settings, format, files, folder)]
+
+    @app.get("/export")
+    def status() -> dict[str, Any] | None:
+        for export in exports:
+            path, fault = files.tidy(str(export.path.absolute())), files.tidy(export.fault)
+            return {"state": export.state, "progress": export.progress, "path": path, "fault": fault}
+        return None
+
+    @app.delete("/export")
+    def cancel() -> None:
+        for export in exports:
+            export.cancel()
+
+    @app.get("/export/file")
+    def download() -> FileResponse:
+        for export in exports:
+            if export.state == "done" and export.path.is_file():
+                return FileResponse(export.path, filename=files.tidy(export.path.name))
+        raise HTTPException(404, "there is no finished export")
+
+
+@contextmanager
+def viewer(source: Path | None, references: Sequence[Path], folder: Path) -> Iterator[FastAPI]:
+    """The app, which exports into `folder`. Leaving cancels an export and removes the dropped files."""
+    with tempfile.TemporaryDirectory(prefix="impasto-") as uploads, block_threads() as threads:
+        files = Files(Path(uploads))
+        require(not (source and source.is_dir()), f"{source}: it is a folder; name one picture")
+        given = {
+            "input": source and _listed(files.add(source)),
+            "references": [_listed(files.add(path)) for path in references],
+        }
+        exports: list[Export] = []
+        app = page(Path(__file__).parent / "static", files.tidy)
+        app.get("/given")(lambda: given)
+        _serve_files(app, files)
+        _serve_previews(app, files, folder, threads)
+        _serve_exports(app, files, folder, exports)
+        try:
+            yield app
+        finally:
+            for export in exports:
+                export.cancel()

@@ -1,0 +1,1 @@
+"""What the viewer and the study share: a guarded server, tiles, and the stage that shows them."""

@@ -1,0 +1,27 @@
+"""Pixels as a page gets them."""
+
+from fastapi import HTTPException, Response
+
+from impasto.imaging import colour, vips
+from impasto.imaging.region import Region, Size
+from impasto.jobs.plan import BLOCK
+
+
+def tile_region(size: Size, column: int, row: int) -> Region:
+    """A tile is one block, so that none is rendered for a part of it."""
+    region = Region(column, row, column + 1, row + 1).scaled(BLOCK) & size.region
+    if min(region.size) <= 0:
+        raise HTTPException(404, "there is no such tile")
+    return region
+
+
+def as_png(image: vips.Image, shrink: float = 1) -> Response:
+    """In 8-bit sRGB, with nothing lost to compression and nothing said beside the pixels."""
+    image = colour.convert(image, None, deep=False)
+    image = (
+        image.resize(1 / min(shrink, image.width), vscale=1 / min(shrink, image.height))
+        if shrink > 1
+        else image
+    )
+    image = image.colourspace("srgb").copy(xres=1, yres=1)
+    return Response(image.pngsave_buffer(compression=0, filter="none", keep="none"), media_type="image/png")
