@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from PIL import Image
+from PIL import Image, ImageOps
 
 from impasto.imaging.region import Size
 from impasto.sample import paint
@@ -56,5 +56,6 @@ class Pictures:
 
     def source(self, width: int, height: int) -> Path:
         path = self._folder / f"{width}x{height}.png"
-        self._painting.resize((width, height), Image.Resampling.BICUBIC).save(path)
+        # Mirrored, or the reference would be a true detail of it, which is the rarer case.
+        ImageOps.mirror(self._painting.resize((width, height), Image.Resampling.BICUBIC)).save(path)
         return path

@@ -1,3 +1,4 @@
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -5,7 +6,9 @@ import pytest
 from helpers import SHARED, reference, save
 from hypothesis import settings
 
+import impasto
 from impasto.cli import run
+from impasto.jobs.studio import METHODS
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
@@ -55,6 +58,7 @@ def cli(capfd):
 def here(tmp_path, monkeypatch):
     """Each test works in an empty folder of its own."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_CACHE_HOME", f"{tmp_path}-cache")
     return tmp_path
 
 
@@ -68,26 +72,35 @@ def reference_file(tmp_path_factory):
     return save(tmp_path_factory.mktemp("references") / "detail.png", reference())
 
 
-@pytest.fixture(
-    params=[(way, method) for way in ("command", "python") for method in ("texture", "bicubic")], ids="-".join
-)
-def enlarge(request, cli, reference_file):
-    """Enlarge a file 4×, by each method through each interface. Returns the output's path."""
-    import impasto
+class Route(NamedTuple):
+    way: str
+    method: str
+    references: list[Path]
 
+    @property
+    def options(self):
+        return ["--method", self.method, *(f"--ref={path}" for path in self.references)]
+
+
+@pytest.fixture(params=list(product(("command", "python"), METHODS)), ids="-".join)
+def route(request, reference_file):
+    """Each method through each interface."""
     way, method = request.param
-    references = [reference_file] * (method == "texture")
+    return Route(way, method, [reference_file] * (method == "texture"))
 
-    def enlarge(source, name="out.png"):
+
+@pytest.fixture
+def enlarge(route, cli):
+    """Enlarge a file by each route. Returns the output's path."""
+    way, method, references = route
+
+    def enlarge(source, name="out.png", scale=4, region=None):
         if way == "python":
-            enlarge.notices = " ".join(
-                impasto.upscale_file(source, name, 4, references, method=method).notices
-            )
+            result = impasto.upscale_file(source, name, scale, references, method=method, region=region)
+            enlarge.notices = " ".join(result.notices)
         else:
-            options = [f"--ref={path}" for path in references]
-            enlarge.notices = cli(
-                "upscale", source, "-o", name, "--scale=4", "--method", method, *options
-            ).err
+            proof = ["--region", ",".join(map(str, region))] if region else []
+            enlarge.notices = cli("upscale", source, "-o", name, "--scale", scale, *route.options, *proof).err
         return Path(name)
 
     def refusal(source, name="out.png"):

@@ -97,3 +97,36 @@ def run_measured(arguments, timeout=120, cap=-1):
     )
     assert done.stdout, done.stderr
     return done, int(done.stdout.split()[-1]) / 1024
+
+
+def shrunk(pixels, scale):
+    image = Image.fromarray(pixels)
+    return np.asarray(image.resize([round(side / scale) for side in image.size], Image.Resampling.BICUBIC))
+
+
+def stripes(period, side=256):
+    line = 128 + 20 * np.sin(np.arange(side) * 2 * np.pi / period)
+    return np.tile(line.astype(np.uint8), (side, 1))
+
+
+def period_of(pixels):
+    """Of upright stripes: the centre of the spectrum's highest peak."""
+    grey = unit(pixels).mean(axis=2)
+    power, frequencies = (
+        (np.abs(np.fft.rfft(grey - grey.mean())) ** 2).mean(axis=0),
+        np.fft.rfftfreq(grey.shape[1]),
+    )
+    near = np.abs(frequencies - frequencies[power.argmax()]) < 0.06
+    return 1 / np.average(frequencies[near], weights=power[near])
+
+
+def scan_of(name):
+    """One of the shared paintings."""
+    return np.asarray(Image.open(next((SHARED / "data/paintings").glob(f"{name}.*"))).convert("RGB"))
+
+
+def repetition(band):
+    """The highest autocorrelation beyond 16 pixels."""
+    power = np.fft.irfft2(np.abs(np.fft.rfft2(band - band.mean())) ** 2, band.shape)
+    down, across = (np.fft.fftfreq(side, 1 / side) for side in band.shape)
+    return power[np.hypot(down[:, None], across) > 16].max() / power[0, 0]

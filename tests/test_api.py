@@ -42,7 +42,7 @@ def test_pillow_modes(mode, expected):
 
 def test_an_upscaler_prepares_its_references_once(monkeypatch):
     made, atlas = [], studio.Atlas
-    monkeypatch.setattr(studio, "Atlas", lambda *arguments: made.append(1) or atlas(*arguments))
+    monkeypatch.setattr(studio, "Atlas", lambda *given, **named: made.append(1) or atlas(*given, **named))
     upscaler = impasto.Upscaler(references=[reference()], scale=4)
     assert [upscaler.upscale(small(side, side)).shape[0] for side in (10, 20, 30)] == [40, 80, 120]
     assert len(made) == 1

@@ -7,9 +7,10 @@ from impasto.errors import ImpastoError, InputError, ModelError, OptionError, Ou
 from impasto.version import __version__
 
 if TYPE_CHECKING:
-    from impasto.api import Result, Upscaler, upscale, upscale_file
+    from impasto.api import Epitome, Result, SelfSimilarity, Upscaler, upscale, upscale_file
 
 __all__ = [
+    "Epitome",
     "ImpastoError",
     "InputError",
     "ModelError",
@@ -17,6 +18,7 @@ __all__ = [
     "OutputError",
     "RenderError",
     "Result",
+    "SelfSimilarity",
     "Upscaler",
     "__version__",
     "upscale",

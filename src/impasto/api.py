@@ -2,7 +2,8 @@
 
 import os
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any, TypedDict, Unpack, cast, overload
 
@@ -10,20 +11,25 @@ import numpy as np
 import PIL.Image
 from numpy.typing import NDArray
 
+from impasto.errors import ImpastoError
 from impasto.imaging.encoding import EncodingOptions
 from impasto.imaging.icc import srgb_profile
 from impasto.imaging.picture import Picture
 from impasto.imaging.planes import Pixels
 from impasto.imaging.scan import Source, StrPath
-from impasto.jobs.crew import Commission
+from impasto.jobs.batch import run_batch
 from impasto.jobs.destination import Originals
 from impasto.jobs.hiring import hire
-from impasto.jobs.output import Output, Request, Result, open_input, rendering
+from impasto.jobs.naming import assign
+from impasto.jobs.output import Output, Result, open_input, rendering
+from impasto.jobs.request import PictureOptions, Request, take
 from impasto.jobs.sizing import SizeOptions, check_sizing
 from impasto.jobs.strips import Progress, render_whole
 from impasto.jobs.studio import Studio
+from impasto.selfsimilar.epitome import Epitome
+from impasto.selfsimilar.settings import SelfSimilarity
 
-__all__ = ["Result", "Upscaler", "upscale", "upscale_file"]
+__all__ = ["Epitome", "Result", "SelfSimilarity", "Upscaler", "upscale", "upscale_file"]
 
 
 class MethodOptions(TypedDict, total=False):
@@ -32,25 +38,32 @@ class MethodOptions(TypedDict, total=False):
     method: str
     texture: float
     seed: int
+    surface: str
+    reference_ppi: float | Sequence[float] | None
+    sizes: StrPath | None
     model: StrPath | None
     device: str
+    self_similarity: SelfSimilarity | None
     cluster: str | None
 
 
-class FileOptions(SizeOptions, EncodingOptions, total=False):
+class ImageOptions(SizeOptions, PictureOptions): ...
+
+
+class BatchOptions(SizeOptions, EncodingOptions, total=False):
     overwrite: bool
     progress: Progress
 
 
-class ImageCall(MethodOptions, SizeOptions): ...
+class FileOptions(BatchOptions, PictureOptions, total=False):
+    sources: StrPath | None
+    """A PNG to draw in which reference each area took its texture from, and how strongly."""
+
+
+class ImageCall(MethodOptions, ImageOptions): ...
 
 
 class FileCall(MethodOptions, FileOptions): ...
-
-
-def _take(options: Any, kind: Any) -> Any:
-    """Remove and return the options that a TypedDict names."""
-    return {name: options.pop(name) for name in kind.__annotations__ if name in options}
 
 
 def _refuse_unknown(options: Iterable[str]) -> None:
@@ -62,13 +75,17 @@ class Upscaler:
     """Reads a model and references once, and enlarges any number of images with them.
 
     Args:
-        references: Sharp images to take texture from. Without any, nothing is invented.
+        references: Sharp images to take texture from, or folders to pick them from.
         scale: The factor for calls that give no size of their own; 8 by default.
-        method: `texture` (Zhang et al., ECCV 2020) or `bicubic`.
+        method: `texture` (Zhang et al., ECCV 2020), `esr` or `hft` (Yang et al., AAAI 2016), or `bicubic`.
         texture: How strongly texture is laid, from 0 (nothing invented) to 2.
         seed: Picks among equally good matches. The same seed repeats a result.
+        surface: The built-in texture, used without references: `canvas`, `panel`, `paper` or `auto`.
+        reference_ppi: Pixels per inch of canvas, for all references or for each. It needs `painting_size`.
+        sizes: A CSV of real sizes, for inputs and references, in place of those two.
         model: A file from `impasto train`, in place of the shipped one.
         device: `auto`, `cpu`, `cuda`, `rocm` or `directml`.
+        self_similarity: The parameters of `esr` and `hft`.
         cluster: The address of a Dask scheduler whose workers are to do the rendering.
     """
 
@@ -80,51 +97,68 @@ class Upscaler:
         method: str = "texture",
         texture: float = 1.0,
         seed: int = 0,
+        surface: str = "auto",
+        reference_ppi: float | Sequence[float] | None = None,
+        sizes: StrPath | None = None,
         model: StrPath | None = None,
         device: str = "auto",
+        self_similarity: SelfSimilarity | None = None,
         cluster: str | None = None,
     ) -> None:
         check_sizing(scale)
         single = isinstance(references, str | os.PathLike | np.ndarray | PIL.Image.Image)
         listed = cast("list[Source]", [references] if single else list(references or ()))  # type: ignore[arg-type]
-        self._studio = Studio(listed, method, texture, seed, model, device)
+        self._studio = Studio(
+            listed,
+            method=method,
+            strength=texture,
+            seed=seed,
+            surface=surface,
+            reference_ppi=reference_ppi,
+            sizes=sizes,
+            model=model,
+            device=device,
+            self_similarity=self_similarity,
+        )
         self._scale, self._cluster = scale, cluster
 
     def _request(self, scale: float | None, options: Any) -> Request:
-        sizing, encoding = _take(options, SizeOptions), _take(options, EncodingOptions)
-        overwrite = options.pop("overwrite", False)
-        _refuse_unknown(options)
-        if scale is None and all(sizing.get(name) is None for name in ("width", "height", "print_size")):
+        if scale is None and all(options.get(name) is None for name in ("width", "height", "print_size")):
             scale = self._scale
-        return Request(scale, sizing, encoding, overwrite)
+        request = Request.take(scale, options)
+        _refuse_unknown(options)
+        return request
 
     @overload
     def upscale(
-        self, image: PIL.Image.Image, scale: float | None = None, **options: Unpack[SizeOptions]
+        self, image: PIL.Image.Image, scale: float | None = None, **options: Unpack[ImageOptions]
     ) -> PIL.Image.Image: ...
     @overload
     def upscale(
-        self, image: NDArray[Any] | StrPath, scale: float | None = None, **options: Unpack[SizeOptions]
+        self, image: NDArray[Any] | StrPath, scale: float | None = None, **options: Unpack[ImageOptions]
     ) -> NDArray[Any]: ...
     def upscale(
-        self, image: Source, scale: float | None = None, **options: Unpack[SizeOptions]
+        self, image: Source, scale: float | None = None, **options: Unpack[ImageOptions]
     ) -> NDArray[Any] | PIL.Image.Image:
         """Enlarge in memory.
 
         A Pillow image gives a Pillow image, and an array gives an array of its own type and channels.
         A path gives an array in the file's own depth and colour space.
         """
-        _refuse_unknown(options.keys() - SizeOptions.__annotations__)
+        _refuse_unknown(options.keys() - ImageOptions.__annotations__)
         request = self._request(scale, options)
-        scan, frame = open_input(image, request.scale, request.sizing, self._studio)
-        for notice in scan.notices:
-            warnings.warn(f"{scan.name}: {notice}", stacklevel=2)
-        picture = Picture.of(scan)
-        commission = Commission(picture, frame, np.uint16 if picture.is_deep else np.uint8)
-        with hire(self._studio, self._cluster) as crew, rendering(scan.name):
-            pixels = render_whole(crew, commission)
+        scan, frame = open_input(image, request)
+        notices = list(scan.notices)
+        with hire(self._studio, self._cluster) as crew:
+            commission = self._studio.commission(
+                scan, Picture.of(scan), frame, request.picture, notices, crew.rehearse
+            )
+            for notice in notices:
+                warnings.warn(f"{scan.name}: {notice}", stacklevel=2)
+            with rendering(scan.name):
+                pixels = render_whole(crew, commission)
         if isinstance(image, PIL.Image.Image):
-            return _as_pillow(pixels, picture.profile, frame.ppi)
+            return _as_pillow(pixels, commission.picture.profile, frame.ppi)
         return _as_array(pixels, image)
 
     def upscale_file(
@@ -137,12 +171,31 @@ class Upscaler:
         """
         progress = options.pop("progress", lambda _done: None)
         request = self._request(scale, options)
-        sources = [Path(source)] if isinstance(source, str | os.PathLike) else []
-        output = Output(
-            source, Path(destination), request, self._studio, Originals(sources + self._studio.protected)
-        )
+        originals = Originals([source, request.picture.get("protect"), *self._studio.protected])
+        output = Output(source, Path(destination), request, self._studio, originals)
         with hire(self._studio, self._cluster) as crew:
             return output.make(crew, progress)
+
+    def upscale_files(
+        self,
+        inputs: StrPath | Iterable[StrPath],
+        folder: StrPath | None = None,
+        scale: float | None = None,
+        **options: Unpack[BatchOptions],
+    ) -> dict[Path, Result | ImpastoError]:
+        """Enlarge files, and the images in folders, into a folder or else beside themselves.
+
+        Each input maps to its result, or to the error that stopped it and no other. Calling again resumes.
+        """
+        progress = options.pop("progress", lambda _done: None)
+        request = self._request(scale, options)
+        paths = [Path(inputs)] if isinstance(inputs, str | os.PathLike) else [*map(Path, inputs)]
+        assignments = assign(paths, None if folder is None else f"{Path(folder)}{os.sep}", request)
+        with (
+            hire(self._studio, self._cluster) as crew,
+            closing(run_batch(assignments, request, self._studio, crew, progress)) as batch,
+        ):
+            return {assignment.source: result for assignment, result in batch}
 
 
 def _as_array(pixels: Pixels, like: NDArray[Any] | StrPath) -> NDArray[Any]:
@@ -182,7 +235,7 @@ def upscale(
     image: Source, scale: float | None = None, references: References = None, **options: Any
 ) -> NDArray[Any] | PIL.Image.Image:
     """Enlarge one image in memory, by 8 unless a size is given. See `Upscaler` and its `upscale`."""
-    return Upscaler(references, **_take(options, MethodOptions)).upscale(image, scale, **options)
+    return Upscaler(references, **take(options, MethodOptions)).upscale(image, scale, **options)
 
 
 def upscale_file(
@@ -193,5 +246,5 @@ def upscale_file(
     **options: Unpack[FileCall],
 ) -> Result:
     """Enlarge one image into a file, by 8 unless a size is given. See `Upscaler` and its `upscale_file`."""
-    upscaler = Upscaler(references, **_take(options, MethodOptions))
+    upscaler = Upscaler(references, **take(options, MethodOptions))
     return upscaler.upscale_file(source, destination, scale, **cast("FileOptions", options))

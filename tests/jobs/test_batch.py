@@ -1,10 +1,11 @@
+from pathlib import Path
+
 import pytest
 from helpers import files_in, largest_gap, load, save, small
 
 import impasto
 from impasto.jobs import studio
 
-JOB = "upscale", "scans", "-o", "out", "--scale=2"
 OUTPUTS = ["a.jpg", "b.png", "room 2/c.tif"]
 
 
@@ -17,18 +18,48 @@ def scans(here):
     return here / "scans"
 
 
-def test_a_folder_is_mirrored_with_references_prepared_once(cli, here, scans, reference_file, monkeypatch):
+@pytest.fixture
+def batch(route, cli):
+    """Enlarge the scans 2× by each route. Returns how many were written, and the faults as text."""
+
+    def batch(output="out", **options):
+        if route.way == "python":
+            upscaler = impasto.Upscaler(route.references, method=route.method)
+            results = upscaler.upscale_files("scans", output, 2, **options).values()
+            faults = [str(each) for each in results if isinstance(each, impasto.ImpastoError)]
+            return sum(isinstance(each, impasto.Result) and not each.skipped for each in results), "\n".join(
+                faults
+            )
+        flags = [f"--{name}" + f"={value}" * (value is not True) for name, value in options.items()]
+        finished = cli.attempt(
+            "upscale", "scans", *["-o", output] * bool(output), "--scale=2", *route.options, *flags
+        )
+        assert finished.status == bool(finished.err)
+        return finished.out.count("Wrote "), finished.err
+
+    return batch
+
+
+def test_a_folder_is_mirrored(batch, route, here, scans):
+    assert (batch(), files_in(here / "out")) == ((3, ""), OUTPUTS)
+    alone = impasto.upscale(small(), 2, route.references, method=route.method)
+    assert largest_gap(load(here / "out/b.png"), alone) == 0
+
+
+def test_references_are_prepared_once_for_clean_files_and_once_for_jpegs(
+    cli, scans, reference_file, monkeypatch
+):
+    save(scans / "d.jpg", 255 - small(), quality=78)
     made, atlas = [], studio.Atlas
-    monkeypatch.setattr(studio, "Atlas", lambda *arguments: made.append(1) or atlas(*arguments))
-    assert "3 written" in cli(*JOB, "--ref", reference_file).out
-    assert (files_in(here / "out"), len(made)) == (OUTPUTS, 1)
-    assert largest_gap(load(here / "out/b.png"), impasto.upscale(small(), 2, [reference_file])) == 0
+    monkeypatch.setattr(studio, "Atlas", lambda *given, **named: made.append(1) or atlas(*given, **named))
+    assert "4 written" in cli("upscale", "scans", "-o", "out", "--scale=2", "--ref", reference_file).out
+    assert len(made) == 2
 
 
-def test_only_names_that_collide_are_changed(cli, here, scans):
+def test_only_names_that_collide_are_changed(batch, here, scans):
     for name in ("A.png", "a-jpg.png"):
         save(scans / name)
-    cli(*JOB, "--format=png")
+    batch(format="png")
     assert files_in(here / "out") == ["A-png.png", "a-jpg-2.png", "a-jpg.png", "b.png", "room 2/c.png"]
 
 
@@ -39,51 +70,85 @@ def test_several_files_and_folders(cli, here, scans, source):
     assert "need a folder" in cli.refuses("upscale", "scans", "-o", "out.png")
 
 
-def test_a_damaged_file_does_not_stop_the_rest(cli, here, scans):
+def test_a_damaged_file_does_not_stop_the_rest(batch, here, scans):
     (scans / "a0.png").write_bytes((scans / "b.png").read_bytes()[:900])
-    finished = cli.attempt(*JOB)
-    assert (finished.status, files_in(here / "out")) == (1, OUTPUTS)
-    assert finished.out.splitlines()[-1].endswith("1 not done: scans/a0.png")
+    written, faults = batch()
+    assert (written, files_in(here / "out")) == (3, OUTPUTS)
+    assert "a0.png: the file is damaged" in faults
 
 
-def test_running_again_resumes(cli, here, scans):
-    cli(*JOB)
+def test_the_summary_counts_and_names(cli, scans):
+    (scans / "a0.png").touch()
+    job = "upscale", "scans", "-o", "out", "--scale=2", "--texture=0"
+    assert cli.attempt(*job).out.splitlines()[-1].endswith("1 not done: scans/a0.png")
+    assert "; 3 already done" in cli.attempt(*job).out.splitlines()[-1]
+
+
+def test_python_maps_each_input_to_its_result(scans):
+    results = impasto.Upscaler(texture=0).upscale_files([Path("scans/b.png")], "out.v2", 2)
+    assert {source: result.path for source, result in results.items()} == {
+        Path("scans/b.png"): Path("out.v2/b.png")
+    }
+
+
+def test_running_again_resumes(batch, here, scans):
+    batch()
     (here / "out/a.jpg").unlink()
     kept = (here / "out/b.png").stat().st_mtime_ns
-    assert cli(*JOB).out.splitlines()[-1].endswith("; 2 already done")
+    assert batch() == (1, "")
     assert ((here / "out/b.png").stat().st_mtime_ns, files_in(here / "out")) == (kept, OUTPUTS)
 
 
-@pytest.mark.parametrize(
-    "change", ["--seed=1", "--ppi=300", "--depth=8", "--method=bicubic", "input", "reference"]
-)
-def test_any_other_output_is_left_alone_and_reported(cli, here, scans, reference_file, change):
-    cli(*JOB)
+def test_the_output_of_a_changed_input_is_left_alone_and_reported(batch, here, scans):
+    batch()
     (here / "out/a.jpg").unlink()
     before = (here / "out/b.png").read_bytes()
-    if change == "input":
-        save(scans / "b.png", 255 - small())
-    finished = cli.attempt(*JOB, *{"input": [], "reference": ["--ref", reference_file]}.get(change, [change]))
-    assert (finished.status, files_in(here / "out")) == (1, OUTPUTS)
-    assert "b.png: it exists" in finished.err
-    assert (here / "out/b.png").read_bytes() == before
+    save(scans / "b.png", 255 - small())
+    written, faults = batch()
+    assert (written, files_in(here / "out"), (here / "out/b.png").read_bytes()) == (1, OUTPUTS, before)
+    assert "b.png: it exists" in faults
 
 
-@pytest.mark.parametrize("options", [["-o", "scans/large"], ["-o", "scans"], [], ["--format=dzi"]])
-def test_outputs_are_never_taken_as_inputs(cli, scans, options):
-    cli("upscale", "scans", "--scale=2", *options)
+@pytest.mark.parametrize(
+    "change",
+    [
+        "--seed=1",
+        "--ppi=300",
+        "--depth=8",
+        "--method=bicubic",
+        "--texture=0.9",
+        "--surface=paper",
+        "--ref={}",
+    ],
+)
+def test_so_is_one_with_other_settings(cli, here, source, reference_file, change):
+    job = "upscale", source, "-o", "out.png", "--scale=2"
+    cli(*job)
+    before = (here / "out.png").read_bytes()
+    assert "out.png: it exists" in cli.refuses(*job, change.format(reference_file))
+    assert (here / "out.png").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("output", "format"), [("scans/large", "png"), ("scans", "png"), (None, "png"), (None, "dzi")]
+)
+def test_outputs_are_never_taken_as_inputs(batch, scans, output, format):
+    batch(output, format=format)
     first = files_in(scans)
-    assert "0 written" in cli("upscale", "scans", "--scale=2", *options).out
+    assert batch(output, format=format) == (0, "")
     assert files_in(scans) == first
 
 
-def test_no_output_replaces_another_input(cli, scans):
+def test_no_output_replaces_another_input(batch, scans):
     other = save(scans / "b-2x.png", 255 - small())
     before = other.read_bytes()
-    assert cli.attempt("upscale", "scans", "--scale=2", "--overwrite").status == 1
+    assert "an input or a reference" in batch(None, overwrite=True)[1]
     assert other.read_bytes() == before
 
 
 def test_a_dry_run_lists_and_writes_nothing(cli, here, scans):
-    assert "Would write out/room 2/c.tif (96×72" in cli(*JOB, "--dry-run").out
+    assert (
+        "Would write out/room 2/c.tif (96×72"
+        in cli("upscale", "scans", "-o", "out", "--scale=2", "--dry-run").out
+    )
     assert not (here / "out").exists()

@@ -2,49 +2,52 @@
 
 import signal
 import sys
-from typing import Annotated
 
-import typer
+import click
 
-from impasto.cli import dataset, evaluate, info, sample, train, upscale
+from impasto.cli import dataset, evaluate, info, sample, study, train, upscale, view
 from impasto.cli.terminal import fail
 from impasto.errors import ImpastoError, OptionError
 from impasto.version import __version__
 
-app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-app.command("upscale")(upscale.command)
-app.command("info")(info.command)
-app.command("sample")(sample.command)
-app.command("dataset")(dataset.command)
-app.command("train")(train.command)
-app.command("eval")(evaluate.command)
+INTERRUPTED = 130
 
 
-@app.callback(invoke_without_command=True)
-def _impasto(
-    context: typer.Context,
-    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
-) -> None:
+@click.group(
+    commands=[
+        *(each.command for each in (upscale, view, info, sample, dataset, train, evaluate, study)),
+        study.report,
+    ],
+    context_settings={"show_default": True, "max_content_width": 110},
+)
+@click.version_option(__version__, message="%(prog)s %(version)s")
+def app() -> None:
     """Enlarge digitised paintings so that they still look like paint."""
-    if version or not context.invoked_subcommand:
-        print(f"impasto {__version__}" if version else context.get_help())
-        raise typer.Exit
 
 
 def run(arguments: list[str]) -> int:
     """Run one command line, and return its exit status."""
+    if arguments[:2] == ["study", "report"]:  # One name, since `study` itself takes any number of folders.
+        arguments = ["study report", *arguments[2:]]
     try:
-        return app(arguments, prog_name="impasto", standalone_mode=False) or 0
-    except typer.TyperException as error:
+        with app.make_context("impasto", arguments or ["--help"]) as context:
+            app.invoke(context)
+    except click.exceptions.Exit as ending:
+        return ending.exit_code
+    except click.ClickException as error:
         return fail(error.format_message(), 2)
     except ImpastoError as error:
         return fail(str(error), 2 if isinstance(error, OptionError) else 1)
     except MemoryError:
         return fail("out of memory; close other programs, or use a smaller picture", 1)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:  # Whatever read the output, such as `head`, has had enough.
+        return 1
+    return 0
 
 
 def main() -> None:
-    signal.signal(
-        signal.SIGTERM, signal.default_int_handler
-    )  # So that a stopped job clears up as after Ctrl-C.
+    # So that a stopped job clears up as after Ctrl-C.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.exit(run(sys.argv[1:]))

@@ -2,39 +2,32 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
+from impasto.cli.options import PATH
 from impasto.cli.terminal import progress_bar, tell
 
 
-def command(
-    folder: Annotated[Path, typer.Argument(help="Scans of paintings, in subfolders too.")],
-    output: Annotated[Path, typer.Option("--output", "-o", help="A new folder for the data set.")],
-    sizes: Annotated[
-        Path | None, typer.Option(help="A CSV of physical sizes: file, width and height, in cm or inches.")
-    ] = None,
-    min_ppi: Annotated[
-        float, typer.Option(min=0, help="Drop scans with fewer pixels per inch of canvas, or no known size.")
-    ] = 0,
-    keep: Annotated[
-        int | None, typer.Option(min=1, help="Keep only this many paintings, the finest.")
-    ] = None,
-    validation: Annotated[
-        int | None, typer.Option(min=0, help="Paintings to keep aside.  [default: 1 in 21]")
-    ] = None,
-    hold_out: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Keep this painting aside.")
-    ] = None,
-    crop: Annotated[int, typer.Option(min=64, max=4096, help="The side of each crop, in pixels.")] = 768,
-    pairs: Annotated[int, typer.Option(min=1, help="The most pairs of crops from one painting.")] = 20,
-    seed: Annotated[int, typer.Option(min=0, help="Picks the crops and the split.")] = 0,
-) -> None:
-    """Build a training set from scans, by PaintHD's recipe."""
+@click.command("dataset")
+@click.argument("folder", type=PATH)
+@click.option("--output", "-o", type=PATH, required=True, help="A new folder for the data set.")
+@click.option("--sizes", type=PATH, help="A CSV of physical sizes: file, width and height, in cm or inches.")
+@click.option(
+    "--min-ppi", type=click.FloatRange(0), default=0, help="Drop coarser scans, and those of unknown size."
+)
+@click.option("--keep", type=click.IntRange(1), help="Keep only this many paintings, the finest.")
+@click.option("--validation", type=click.IntRange(0), help="Paintings to keep aside.  [default: 1 in 21]")
+@click.option("--hold-out", metavar="NAME", multiple=True, help="Keep this painting aside.")
+@click.option("--crop", type=click.IntRange(64, 4096), default=768, help="The side of each crop, in pixels.")
+@click.option("--pairs", type=click.IntRange(1), default=20, help="The most pairs of crops from a painting.")
+@click.option("--seed", type=click.IntRange(0), default=0, help="Picks the crops and the split.")
+def command(folder: Path, output: Path, sizes: Path | None, **chosen: Any) -> None:
+    """Build a training set from a folder of scans."""
     from impasto.training.dataset import MANIFEST, SPLITS, Selection, build_dataset, count_reasons
 
-    selection = Selection(crop, pairs, min_ppi, keep, validation, tuple(hold_out or ()), seed)
+    selection = Selection(**chosen)
     with progress_bar() as show:
 
         def track(items: Sequence[Any], label: str) -> Iterator[Any]:

@@ -1,14 +1,16 @@
 """`impasto eval`."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
-from impasto.cli.terminal import printable, progress_bar, tell
-from impasto.errors import OptionError, OutputError
+from impasto.cli import options
+from impasto.cli.options import PATH
+from impasto.cli.terminal import progress_bar, tell
+from impasto.errors import OptionError, OutputError, printable
 
 if TYPE_CHECKING:
     from impasto.evaluation.measures import Measures
@@ -46,7 +48,12 @@ def _score(result: Path, truth: Path, measures: "Measures") -> tuple[Rows, objec
 
 
 def _compare(
-    scans: Path, specs: list[str], scales: list[int], references: list[Path], page: Path, measures: "Measures"
+    scans: Path,
+    specs: Sequence[str],
+    scales: Sequence[int],
+    references: Sequence[Path],
+    page: Path,
+    measures: "Measures",
 ) -> tuple[Rows, object]:
     from impasto.evaluation.comparison import compare, parse_methods
     from impasto.evaluation.report import render_report
@@ -56,7 +63,7 @@ def _compare(
     pairs = pairs_in(scans)
     methods = parse_methods(specs, pairs, scales, references)
     if not references and (alone := sum(pair.reference is None for pair in pairs)):
-        tell(f"{alone} of {len(pairs)} scans have no reference; name one NAME_ref, or pass --ref")
+        tell(f"{alone} of {len(pairs)} scans have no reference, and get the built-in texture")
     with progress_bar() as show:
         comparison = compare(
             pairs, methods, scales, references, measures, lambda done: show("Comparing", done)
@@ -69,54 +76,52 @@ def _compare(
     return rows, comparison.scores
 
 
+@click.command("eval")
+@click.argument("result", type=PATH, required=False)
+@click.option("--truth", type=PATH, help="The real picture, or a folder of them.")
+@click.option("--scans", type=PATH, help="Or: shrink these scans, and compare methods on them.")
+@click.option(
+    "--method",
+    "methods",
+    metavar="[NAME=]WHAT",
+    multiple=True,
+    help="A method, a model file, or a folder of results.  [default: bicubic and texture]",
+)
+@click.option(
+    "--scale", "scales", type=click.IntRange(2, 32), multiple=True, help="Repeat for several.  [default: 8]"
+)
+@click.option("--ref", "references", type=PATH, multiple=True, help="For every scan, in place of its own.")
+@click.option("--output", "-o", "page", type=PATH, help="The comparison's page.  [default: comparison.html]")
+@click.option("--inputs", type=PATH, help="Only write the shrunken scans here, for other tools.")
+@options.overwrite("page")
+@click.option(
+    "--measure",
+    "names",
+    metavar="NAME",
+    multiple=True,
+    help="psnr, ssim, niqe, pi, lpips or dists.  [default: all that load]",
+)
+@click.option("--shave", type=click.IntRange(0), default=0, help="Pixels to drop from each border.")
+@click.option("--vgg", envvar="IMPASTO_VGG16", help="VGG16's weights: a name on the hub, or a path.")
+@click.option("--niqe-model", envvar="IMPASTO_NIQE_MODEL", help="NIQE's model: a name on the hub, or a path.")
+@options.as_json
 def command(
-    result: Annotated[Path | None, typer.Argument(help="An enlargement, or a folder of them.")] = None,
-    truth: Annotated[Path | None, typer.Option(help="The real picture, or a folder of them.")] = None,
-    scans: Annotated[
-        Path | None, typer.Option(help="Or: shrink these scans, and compare methods on them.")
-    ] = None,
-    methods: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--method",
-            metavar="[NAME=]WHAT",
-            help="bicubic, texture, a model file, or a folder of results.  [default: the first two]",
-        ),
-    ] = None,
-    scales: Annotated[
-        list[int] | None, typer.Option("--scale", min=2, max=32, help="Repeat for several.  [default: 8]")
-    ] = None,
-    references: Annotated[
-        list[Path] | None,
-        typer.Option("--ref", metavar="IMAGE", help="Use this for every scan, in place of its own."),
-    ] = None,
-    page: Annotated[
-        Path | None, typer.Option("--output", "-o", help="The comparison's page.  [default: comparison.html]")
-    ] = None,
-    inputs: Annotated[
-        Path | None, typer.Option(help="Only write the shrunken scans here, for other tools.")
-    ] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an existing page.")] = False,
-    names: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--measure",
-            metavar="NAME",
-            help="psnr, ssim, niqe, pi, lpips or dists.  [default: all that load]",
-        ),
-    ] = None,
-    shave: Annotated[int, typer.Option(min=0, help="Pixels to drop from each border.")] = 0,
-    vgg: Annotated[
-        str | None,
-        typer.Option(envvar="IMPASTO_VGG16", help="VGG16's weights: a name on the hub, or a path."),
-    ] = None,
-    niqe_model: Annotated[
-        str | None,
-        typer.Option(envvar="IMPASTO_NIQE_MODEL", help="NIQE's model: a name on the hub, or a path."),
-    ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    result: Path | None,
+    truth: Path | None,
+    scans: Path | None,
+    methods: Sequence[str],
+    scales: Sequence[int],
+    references: Sequence[Path],
+    page: Path | None,
+    inputs: Path | None,
+    overwrite: bool,
+    names: Sequence[str],
+    shave: int,
+    vgg: str | None,
+    niqe_model: str | None,
+    as_json: bool,
 ) -> None:
-    """Score results against their truths, or compare methods on a folder of scans."""
+    """Score results, or compare methods on scans."""
     from impasto.evaluation.comparison import write_inputs
     from impasto.evaluation.measures import Measures
     from impasto.imaging.pairs import pairs_in
@@ -134,13 +139,13 @@ def command(
     if scans and page.exists() and not overwrite:
         raise OutputError(f"{page}: it exists; choose another name or pass --overwrite")
 
-    measures = Measures(names or (), shave=shave, vgg=vgg, niqe_model=niqe_model)
+    measures = Measures(names, shave=shave, vgg=vgg, niqe_model=niqe_model)
     if result and truth:
         rows, document = _score(result, truth, measures)
     else:
         assert scans
         rows, document = _compare(
-            scans, methods or ["bicubic", "texture"], scales, references or [], page, measures
+            scans, methods or ["bicubic", "texture"], scales, references, page, measures
         )
     for reason in dict.fromkeys(measures.left_out.values()):
         missing = [name for name, each in measures.left_out.items() if each == reason]

@@ -3,19 +3,19 @@
 import json
 import re
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from impasto.cli.terminal import printable
-from impasto.errors import InputError
+from impasto.cli import options
+from impasto.cli.options import PATH
+from impasto.errors import InputError, printable
 
 
-def command(
-    file: Annotated[Path, typer.Argument(help="An enlargement: an image, a .dzi file or an IIIF folder.")],
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
-) -> None:
-    """Show how an enlargement was made, and whether its texture is invented."""
+@click.command("info")
+@click.argument("file", type=PATH)
+@options.as_json
+def command(file: Path, as_json: bool) -> None:
+    """Show how an enlargement was made."""
     from impasto.jobs.provenance import SYNTHETIC, read_record
 
     record = read_record(file)

@@ -2,15 +2,17 @@
 
 import shlex
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from impasto.cli import upscale
+from impasto.cli.options import PATH
 
 
-def command(folder: Annotated[Path, typer.Argument(help="Where to put the files.")] = Path("sample")) -> None:
-    """Paint a small landscape and a reference, and enlarge the one with the other."""
+@click.command("sample")
+@click.argument("folder", type=PATH, default="sample")
+def command(folder: Path) -> None:
+    """Paint a small landscape and a reference, and enlarge it."""
     from impasto.imaging import vips
     from impasto.imaging.planes import to_pixels, to_planes
     from impasto.imaging.region import Size
@@ -26,4 +28,4 @@ def command(folder: Annotated[Path, typer.Argument(help="Where to put the files.
     for path, pixels in pictures.items():
         write_new(path, vips.from_array(pixels).pngsave_buffer())
     print(shlex.join(["impasto", "upscale", str(source), "--ref", str(reference)]))
-    upscale.command([source], references=[reference])
+    click.get_current_context().invoke(upscale.command, inputs=[source], references=[reference])

@@ -1,14 +1,10 @@
 """What the commands show: progress, notices and errors, all on standard error."""
 
 import sys
-import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-
-def printable(text: str) -> str:
-    """File names and metadata can hold line breaks and terminal escapes."""
-    return "".join("?" if unicodedata.category(letter) in ("Cc", "Cs") else letter for letter in text)
+from impasto.errors import printable
 
 
 def tell(message: str) -> None:

@@ -1,34 +1,40 @@
 """`impasto train`."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
+from impasto.cli.options import PATH
 from impasto.cli.terminal import progress_bar, tell
 from impasto.errors import needs_extra
 
 
+@click.command("train")
+@click.argument("dataset", type=PATH)
+@click.option("--output", "-o", type=PATH, required=True, help="The run's folder. Run again to resume.")
+@click.option("--config", type=PATH, help="A TOML file of settings, laid over the preset.")
+@click.option("--preset", help="default or paper.")
+@click.option("--set", "settings", metavar="KEY=VALUE", multiple=True, help="One setting, such as vgg=vgg16.")
+@click.option("--minutes", type=float, help="A time budget. Every stage is shortened to fit.")
+@click.option("--from", "start", metavar="MODEL", help="Fine-tune a model file, or `shipped`.")
+@click.option("--device", default="auto", help="auto, cpu or cuda.")
+@click.option(
+    "--checkpoint-seconds", type=click.FloatRange(0.1), default=60, help="Time between checkpoints."
+)
 def command(
-    dataset: Annotated[Path, typer.Argument(help="A folder that `impasto dataset` wrote.")],
-    output: Annotated[Path, typer.Option("--output", "-o", help="The run's folder. Run again to resume.")],
-    config: Annotated[
-        Path | None, typer.Option(help="A TOML file of settings, laid over the preset.")
-    ] = None,
-    preset: Annotated[str | None, typer.Option(help="default or paper.")] = None,
-    settings: Annotated[
-        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="One setting, such as vgg=vgg16.")
-    ] = None,
-    minutes: Annotated[
-        float | None, typer.Option(help="A time budget. Every stage is shortened to fit.")
-    ] = None,
-    start: Annotated[
-        str | None, typer.Option("--from", metavar="MODEL", help="Fine-tune a model file, or `shipped`.")
-    ] = None,
-    device: Annotated[str, typer.Option(help="auto, cpu or cuda.")] = "auto",
-    checkpoint_seconds: Annotated[float, typer.Option(min=0.1, help="Time between checkpoints.")] = 60,
+    dataset: Path,
+    output: Path,
+    config: Path | None,
+    preset: str | None,
+    settings: Sequence[str],
+    minutes: float | None,
+    start: str | None,
+    device: str,
+    checkpoint_seconds: float,
 ) -> None:
-    """Train a model for `impasto upscale --model`."""
+    """Train a model for `impasto upscale --model` on a data set."""
     with needs_extra("train"):
         from impasto.texture.model_file import SHIPPED, ModelFile
         from impasto.training.loop import Report, train
@@ -37,9 +43,10 @@ def command(
     origin = ModelFile.read(SHIPPED if start == "shipped" else Path(start)) if start else None
     layers: list[dict[str, Any]] = [
         {name: origin.recipe[name] for name in ("preset", "network", "vgg")} if origin else {},
+        {"prior": {"swatches": 0}} if origin else {},  # It keeps the prior that it has.
         read_settings(config) if config else {},
         {name: value for name, value in (("preset", preset), ("minutes", minutes)) if value is not None},
-        *map(parse_setting, settings or []),
+        *map(parse_setting, settings),
     ]
     recipe = make_recipe(layers)
     with progress_bar() as show:

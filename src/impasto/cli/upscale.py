@@ -5,12 +5,14 @@ import time
 from collections.abc import Sequence
 from contextlib import closing, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
-from impasto.cli.terminal import printable, progress_bar, tell
-from impasto.errors import ImpastoError, OptionError
+from impasto.cli import options
+from impasto.cli.options import PATH
+from impasto.cli.terminal import progress_bar, tell
+from impasto.errors import ImpastoError, OptionError, printable
 
 if TYPE_CHECKING:
     from impasto.jobs.batch import Outcome
@@ -27,8 +29,8 @@ def _parse_region(text: str) -> tuple[int, int, int, int]:
     return left, top, width, height
 
 
-def _describe(result: "Result", how: str, *, dry_run: bool) -> str:
-    facts = f"{result.size}, {result.scale:.4g}×, {how}"
+def _describe(result: "Result", *, dry_run: bool) -> str:
+    facts = f"{result.size}, {result.scale:.4g}×, {result.texture}"
     if result.skipped:
         return f"Already done: {result.path} ({facts})"
     return (
@@ -49,99 +51,59 @@ def _summarise(outcomes: Sequence["Outcome"], seconds: float, *, dry_run: bool) 
     return "; ".join(parts)
 
 
+@click.command("upscale")
+@click.argument("inputs", metavar="INPUT...", type=PATH, nargs=-1, required=True)
+@click.option(
+    "--output", "-o", metavar="PATH", help="A file, or a folder for several.  [default: beside the input]"
+)
+@click.option("--scale", type=float, help="Any factor above 1 and up to 32.  [default: 8]")
+@options.references
+@click.option("--surface", default="auto", help="Without --ref: canvas, panel, paper or auto.")
+@click.option("--texture", "strength", default=1.0, help="From 0 (nothing invented) to 2.")
+@click.option("--seed", default=0, help="Picks among equally good matches.")
+@click.option("--protect", metavar="MASK", type=PATH, help="Invent nothing where this image is white.")
+@click.option("--sources", metavar="MAP.png", type=PATH, help="Also draw where the texture came from.")
+@click.option("--painting-size", metavar="SIZE", help="Its real size, such as 73x92cm, for true weave.")
+@click.option(
+    "--ref-ppi",
+    "reference_ppi",
+    type=float,
+    multiple=True,
+    help="Pixels per inch of canvas, for all references or for each.",
+)
+@click.option("--sizes", metavar="CSV", type=PATH, help="Real sizes, in place of those two.")
+@click.option("--method", default="texture", help="texture, bicubic, or from the picture alone, esr or hft.")
+@click.option("--model", type=PATH, help="A file from `impasto train`.")
+@click.option("--device", default="auto", help="auto, cpu, cuda, rocm or directml.")
+@click.option("--width", type=int, help="The result's width in pixels.")
+@click.option("--height", type=int, help="The result's height in pixels.")
+@click.option("--print", "print_size", metavar="SIZE", help="Fit a sheet, such as 60x80cm, 24x36in or A2.")
+@click.option("--ppi", type=float, help="The resolution that the file states.  [default for a print: 300]")
+@click.option("--fill", is_flag=True, help="Cover the whole sheet, and crop what is over.")
+@click.option("--region", metavar="LEFT,TOP,WIDTH,HEIGHT", type=_parse_region, help="One part, for a proof.")
+@click.option("--format", help="jpeg, png, tiff, webp, avif, dzi or iiif.  [default: by suffix]")
+@click.option("--quality", type=int, help="1 to 100, for lossy formats.  [default for JPEG: 95]")
+@click.option("--profile", metavar="ICC", help="Convert to srgb or an ICC file.  [default: the input's]")
+@click.option("--depth", type=int, help="8 or 16 bits.  [default: the input's]")
+@click.option("--pyramid", is_flag=True, help="Write a TIFF as a tiled pyramid.")
+@click.option("--base-url", metavar="URL", help="Where IIIF tile sets will be served.")
+@click.option("--cluster", metavar="ADDRESS", help="Render on a Dask cluster.")
+@options.overwrite("output")
+@click.option("--dry-run", is_flag=True, help="List sizes and names, and write nothing.")
 def command(
-    inputs: Annotated[list[Path], typer.Argument(metavar="INPUT...", help="Images, or folders of them.")],
-    output: Annotated[
-        str | None,
-        typer.Option(
-            "--output",
-            "-o",
-            metavar="PATH",
-            help="A file, or a folder for several.  [default: beside the input]",
-        ),
-    ] = None,
-    scale: Annotated[
-        float | None, typer.Option(help="Any factor above 1 and up to 32.  [default: 8]")
-    ] = None,
-    references: Annotated[
-        list[Path] | None,
-        typer.Option("--ref", metavar="IMAGE", help="A sharp image to take texture from. Repeat for more."),
-    ] = None,
-    texture: Annotated[float, typer.Option(help="From 0 (nothing invented) to 2.")] = 1.0,
-    seed: Annotated[int, typer.Option(help="Picks among equally good matches.")] = 0,
-    method: Annotated[str, typer.Option(help="texture or bicubic.")] = "texture",
-    model: Annotated[Path | None, typer.Option(help="A file from `impasto train`.")] = None,
-    device: Annotated[str, typer.Option(help="auto, cpu, cuda, rocm or directml.")] = "auto",
-    width: Annotated[int | None, typer.Option(help="The result's width in pixels.")] = None,
-    height: Annotated[int | None, typer.Option(help="The result's height in pixels.")] = None,
-    print_size: Annotated[
-        str | None,
-        typer.Option("--print", metavar="SIZE", help="Fit a sheet, such as 60x80cm, 24x36in or A2."),
-    ] = None,
-    ppi: Annotated[
-        float | None, typer.Option(help="The resolution that the file states.  [default for a print: 300]")
-    ] = None,
-    fill: Annotated[
-        bool, typer.Option("--fill", help="Cover the whole sheet, and crop what is over.")
-    ] = False,
-    region: Annotated[
-        str | None, typer.Option(metavar="LEFT,TOP,WIDTH,HEIGHT", help="Render one part, for a proof.")
-    ] = None,
-    format: Annotated[
-        str | None, typer.Option(help="jpeg, png, tiff, webp, avif, dzi or iiif.  [default: by suffix]")
-    ] = None,
-    quality: Annotated[
-        int | None, typer.Option(help="1 to 100, for lossy formats.  [default for JPEG: 95]")
-    ] = None,
-    profile: Annotated[
-        str | None,
-        typer.Option(metavar="ICC", help="Convert to srgb or an ICC file.  [default: the input's]"),
-    ] = None,
-    depth: Annotated[int | None, typer.Option(help="8 or 16 bits.  [default: the input's]")] = None,
-    pyramid: Annotated[bool, typer.Option("--pyramid", help="Write a TIFF as a tiled pyramid.")] = False,
-    base_url: Annotated[
-        str | None, typer.Option(metavar="URL", help="Where IIIF tile sets will be served.")
-    ] = None,
-    cluster: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Render on a Dask cluster.")] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an existing output.")] = False,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="List sizes and names, and write nothing.")
-    ] = False,
+    inputs: Sequence[Path], output: str | None, cluster: str | None, dry_run: bool, **given: Any
 ) -> None:
-    """Enlarge paintings, with brush and canvas texture from sharp references."""
+    """Enlarge images, or folders of them."""
     from impasto.jobs.batch import run_batch
     from impasto.jobs.hiring import hire
     from impasto.jobs.naming import assign
-    from impasto.jobs.output import Request
+    from impasto.jobs.request import Request
     from impasto.jobs.studio import Studio
 
     began = time.perf_counter()
-    proof = _parse_region(region) if region else None
-    request = Request(
-        scale,
-        {
-            "width": width,
-            "height": height,
-            "print_size": print_size,
-            "ppi": ppi,
-            "fill": fill,
-            "region": proof,
-        },
-        {
-            "format": format,
-            "quality": quality,
-            "profile": profile,
-            "depth": depth,
-            "pyramid": pyramid,
-            "base_url": base_url,
-        },
-        overwrite,
-    )
+    request = Request.take(given.pop("scale"), given)
     assignments = assign(inputs, output, request)
-    studio = Studio(references or [], method, texture, seed, model, device)
-    count = len(studio.references)
-    how = f"texture from {count} reference{'s' * (count > 1)}" if count else "no texture added"
-    how += "; --ref lends some" * (method == "texture" and not references and texture > 0)
+    studio = Studio(**given)
     is_batch = len(inputs) > 1 or inputs[0].is_dir()
 
     outcomes = []
@@ -159,8 +121,10 @@ def command(
                 continue
             for notice in outcome.result.notices:
                 tell(f"{outcome.assignment.source}: {notice}")
-            print(printable(_describe(outcome.result, how, dry_run=dry_run)), flush=True)
+            print(printable(_describe(outcome.result, dry_run=dry_run)), flush=True)
+            for colour, name in outcome.result.legend.items():
+                print(printable(f"  {colour} in {request.sources}: {name}"))
     if is_batch:
         print(printable(_summarise(outcomes, time.perf_counter() - began, dry_run=dry_run)))
     if any(isinstance(outcome.result, ImpastoError) for outcome in outcomes):
-        raise typer.Exit(1)
+        raise click.exceptions.Exit(1)

@@ -10,7 +10,8 @@ from impasto.errors import ImpastoError
 from impasto.jobs.crew import Crew
 from impasto.jobs.destination import Originals
 from impasto.jobs.naming import Assignment
-from impasto.jobs.output import Output, Request, Result
+from impasto.jobs.output import Output, Result
+from impasto.jobs.request import Request
 from impasto.jobs.strips import Progress
 from impasto.jobs.studio import Studio
 
@@ -31,7 +32,9 @@ def run_batch(
     assignments: Sequence[Assignment], request: Request, studio: Studio, crew: Crew | None, progress: Progress
 ) -> Generator[Outcome, None, None]:
     """The outcomes in order. Without a crew, everything is checked and nothing is written."""
-    originals = Originals([*(source for source, _ in assignments), *studio.protected])
+    originals = Originals(
+        [*(source for source, _ in assignments), request.picture.get("protect"), *studio.protected]
+    )
     fractions: dict[Assignment, float] = {}
     stop, one_large = threading.Event(), threading.Lock()
     finished = 0
@@ -45,9 +48,7 @@ def run_batch(
 
         try:
             output = Output(*assignment, request, studio, originals)
-            if crew is None:
-                return Outcome(assignment, output.expected)
-            with one_large if output.expected.size.area > LARGE else nullcontext():
+            with one_large if output.size.area > LARGE else nullcontext():
                 advance(0)
                 return Outcome(assignment, output.make(crew, advance))
         except ImpastoError as error:

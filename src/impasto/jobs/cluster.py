@@ -15,7 +15,8 @@ from threadpoolctl import threadpool_limits
 from impasto.errors import OptionError, RenderError
 from impasto.imaging.planes import Pixels
 from impasto.imaging.region import Region
-from impasto.jobs.crew import Commission, Crew, Pending
+from impasto.jobs.commission import Commission, Palette
+from impasto.jobs.crew import Crew, Pending
 from impasto.jobs.plan import Plan
 from impasto.jobs.studio import Studio
 from impasto.version import __version__
@@ -42,12 +43,11 @@ class _Bench:
         return _Bench, (self._commission, __version__)
 
     def render(self, studio: Studio, region: Region) -> Pixels:
-        commission = self._commission
         with self._lock:
             if self._plan is None:
                 threadpool_limits(1, "blas")
-                self._plan = studio.plan(commission.picture, commission.frame.scale, commission.frame.size)
-        return self._plan.render(region, commission.dtype)
+                self._plan = studio.plan(self._commission)
+        return self._plan.render(region)
 
 
 def _held(value: T) -> T:
@@ -88,6 +88,9 @@ class _Cluster(Crew):
         # As a task, not by `scatter`: the scheduler can then make it again if its only worker dies.
         with warnings.catch_warnings(action="ignore"):  # Dask warns of any large argument.
             return self._client.submit(partial(build, *arguments), key=f"impasto-share-{uuid4()}")
+
+    def rehearse(self, palette: Palette) -> None:
+        """Each worker prepares an atlas when it gets its first piece."""
 
     def accept(self, commission: Commission) -> Callable[[Region], Pending]:
         bench = self._share(_Bench, commission, __version__)

@@ -6,28 +6,17 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from impasto.imaging.picture import Picture
 from impasto.imaging.planes import Pixels
 from impasto.imaging.region import Region
-from impasto.jobs.sizing import Frame
+from impasto.jobs.commission import Commission, Palette
 from impasto.jobs.studio import Studio
 
 MAX_THREADS = 16  # Each holds a block's working memory, and one encoder cannot keep up with more.
-
-
-@dataclass(frozen=True)
-class Commission:
-    """One picture to be rendered."""
-
-    picture: Picture
-    frame: Frame
-    dtype: type[np.uint8 | np.uint16]
 
 
 class Pending(Protocol):
@@ -43,6 +32,10 @@ class Crew(ABC):
     @abstractmethod
     def accept(self, commission: Commission) -> Callable[[Region], Pending]:
         """A function that starts rendering one region."""
+
+    @abstractmethod
+    def rehearse(self, palette: Palette) -> None:
+        """Hear of a palette that a commission will soon need."""
 
     def render(
         self, commission: Commission, pieces: Iterable[Region], ahead: int
@@ -69,15 +62,28 @@ class _Threads(Crew):
         self._studio, self._pool, self.hands = studio, pool, hands
 
     def accept(self, commission: Commission) -> Callable[[Region], Pending]:
-        plan = self._studio.plan(commission.picture, commission.frame.scale, commission.frame.size)
-        return lambda region: self._pool.submit(plan.render, region, commission.dtype)
+        plan = self._studio.plan(commission)
+        return lambda region: self._pool.submit(plan.render, region)
+
+    def rehearse(self, palette: Palette) -> None:
+        self._pool.submit(self._studio.prepare, palette)  # A fault here is met again when it is accepted.
+
+
+def count_hands() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, MAX_THREADS)
+
+
+@contextmanager
+def block_threads() -> Iterator[ThreadPoolExecutor]:
+    """One for each core, with the process set up for them."""
+    # Once glibc has freed a block this large, it reuses memory instead of mapping it anew for each array.
+    np.empty(31 * 2**20, np.uint8)
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(count_hands()) as pool:
+        yield pool
 
 
 @contextmanager
 def local_crew(studio: Studio) -> Iterator[Crew]:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    hands = min(cores, MAX_THREADS)
-    # Once glibc has freed a block this large, it reuses memory instead of mapping it anew for each array.
-    np.empty(31 * 2**20, np.uint8)
-    with threadpool_limits(1, "blas"), ThreadPoolExecutor(hands) as pool:
-        yield _Threads(studio, pool, hands)
+    with block_threads() as pool:
+        yield _Threads(studio, pool, count_hands())

@@ -1,13 +1,14 @@
 """Whether an output may be written where it was asked for."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from impasto.errors import InputError, OutputError, os_reason
 from impasto.imaging import formats
 from impasto.imaging.folders import is_tile_folder
+from impasto.imaging.scan import Source
 from impasto.imaging.tilesets import tiles_of
 from impasto.jobs.provenance import Record, read_record, same_job
 
@@ -24,7 +25,8 @@ def _file_id(path: Path) -> tuple[int, int] | None:
 class Originals:
     """Files that no output may replace, and the folders that hold them."""
 
-    def __init__(self, paths: Collection[Path]) -> None:
+    def __init__(self, sources: Iterable[Source | None]) -> None:
+        paths = [Path(source) for source in sources if isinstance(source, str | os.PathLike)]
         folders = {folder for path in paths for folder in path.resolve().parents}
         self._ids = set(map(_file_id, (*paths, *folders))) - {None}
 

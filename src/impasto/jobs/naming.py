@@ -11,8 +11,8 @@ from typing import NamedTuple
 from impasto.errors import InputError, OptionError
 from impasto.imaging import formats
 from impasto.imaging.folders import images_in, is_tile_folder
-from impasto.jobs.output import Request
 from impasto.jobs.provenance import read_record
+from impasto.jobs.request import Request
 from impasto.jobs.sizing import DEFAULT_SCALE
 
 KEPT_FORMATS = (formats.JPEG, formats.PNG, formats.TIFF)  # The others cannot be written, or not large.
@@ -44,7 +44,7 @@ def _mark(request: Request) -> str:
     return f"-{size or f'{request.scale or DEFAULT_SCALE:g}x'}" + "-proof" * bool(sizing.get("region"))
 
 
-def _beside(source: Path, request: Request) -> Path:
+def beside(source: Path, request: Request) -> Path:
     return source.with_name(source.stem + _mark(request) + _suffix(source, request))
 
 
@@ -101,10 +101,14 @@ def assign(inputs: Sequence[Path], output: str | None, request: Request) -> list
     folder = Path(output) if output else None
     wanted: dict[Path, Assignment] = {}
     for source, subfolder in _sources(inputs, folder):
-        destination = _beside(source, request)
+        destination = beside(source, request)
         if folder and (folder / subfolder).resolve() != source.parent.resolve():
             destination = folder / subfolder / (source.stem + _suffix(source, request))
         wanted.setdefault(source.resolve(), Assignment(source, destination))
     if not wanted:
         raise InputError(f"{', '.join(map(str, inputs))}: no images there to enlarge")
+    if len(wanted) > 1 and request.is_for_one:
+        raise OptionError(
+            "a mask, a map of sources or a painting's size belongs to one picture; name only one"
+        )
     return _told_apart(list(wanted.values()), request)

@@ -1,39 +1,31 @@
 """One output: every check that can be made before the work, and then the work."""
 
+import os
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from impasto.errors import ImpastoError, OptionError, RenderError
-from impasto.imaging.encoding import Encoding, EncodingOptions
+from impasto.errors import ImpastoError, OptionError, RenderError, require
+from impasto.imaging import formats
+from impasto.imaging.encoding import Encoding
+from impasto.imaging.metadata import Metadata
 from impasto.imaging.picture import Picture
 from impasto.imaging.planes import Pixels
 from impasto.imaging.region import Size
 from impasto.imaging.scan import Scan, Source, open_scan
-from impasto.imaging.stream import Layout
 from impasto.imaging.write import Tags, write
-from impasto.jobs.crew import Commission, Crew
+from impasto.jobs.commission import Commission
+from impasto.jobs.crew import Crew
 from impasto.jobs.destination import Originals, check_destination
-from impasto.jobs.provenance import as_properties, make_record
-from impasto.jobs.sizing import MAX_INPUT_PIXELS, Frame, SizeOptions, check_sizing, frame
+from impasto.jobs.provenance import Record, as_properties, make_record
+from impasto.jobs.request import Request
+from impasto.jobs.sizing import MAX_INPUT_PIXELS, Frame, frame
+from impasto.jobs.sources import legend
 from impasto.jobs.strips import Progress, render_bands
 from impasto.jobs.studio import Studio
-
-
-@dataclass(frozen=True)
-class Request:
-    """What is asked of each picture."""
-
-    scale: float | None
-    sizing: SizeOptions
-    encoding: EncodingOptions
-    overwrite: bool
-
-    def __post_init__(self) -> None:
-        check_sizing(self.scale, **self.sizing)
 
 
 @dataclass(frozen=True)
@@ -47,18 +39,28 @@ class Result:
     """Whether the file was there already, from the same input and settings."""
     seconds: float
     notices: tuple[str, ...]
+    texture: str
+    """The next three, in a few words."""
+    references: tuple[str, ...]
+    """Those that lent texture."""
+    surface: str | None
+    """The built-in one that did so in their place."""
+    details: tuple[str, ...]
+    """References that show a part of the picture itself, and were laid there."""
+    legend: Mapping[str, str]
+    """The colours in the map of sources, if one was asked for."""
 
 
-def open_input(
-    source: Source, scale: float | None, sizing: SizeOptions, studio: Studio
-) -> tuple[Scan, Frame]:
-    scan = open_scan(source, MAX_INPUT_PIXELS)
+def frame_for(scan: Scan, request: Request) -> Frame:
     try:
-        framed = frame(scan.size, scan.ppi, scale, **sizing)
+        return frame(scan.size, scan.ppi, request.scale, **request.sizing)
     except OptionError as error:
         raise OptionError(f"{scan.name}: {error}") from error
-    studio.check(framed.scale)
-    return scan, framed
+
+
+def open_input(source: Source, request: Request) -> tuple[Scan, Frame]:
+    scan = open_scan(source, MAX_INPUT_PIXELS)
+    return scan, frame_for(scan, request)
 
 
 @contextmanager
@@ -73,38 +75,104 @@ def rendering(name: str) -> Iterator[None]:
         raise RenderError(f"{name}: rendering failed ({cause}); nothing was written") from error
 
 
+@dataclass(frozen=True)
+class _File:
+    """The enlargement, or its map."""
+
+    path: Path
+    encoding: Encoding
+    commission: Commission
+    record: Record
+
+
+def _overall(progress: Progress, number: int, count: int, done: float) -> None:
+    progress((number + done) / count)
+
+
 class Output:
-    """Making one reads the input's header and hash, and raises if the job cannot or must not be done."""
+    """Making one reads the input's header, and raises if that rules the job out."""
 
     def __init__(
         self, source: Source, destination: Path, request: Request, studio: Studio, originals: Originals
     ) -> None:
+        self._destination, self._request, self._studio = destination, request, studio
+        self._check = partial(check_destination, originals=originals, overwrite=request.overwrite)
         self._encoding = Encoding.for_file(destination, **request.encoding)
-        self._scan, self._frame = open_input(source, request.scale, request.sizing, studio)
-        format, size = self._encoding.format, self._frame.region.size
-        format.check_size(size, destination)
-        self._record = make_record(self._scan, self._frame, studio, self._encoding)
-        self._check = partial(
-            check_destination, destination, format, self._record, originals, overwrite=request.overwrite
-        )
-        self.expected = Result(destination, size, self._frame.scale, self._check(), 0, self._scan.notices)
-        """The result, as far as it is known before the work."""
+        self._scan, self._frame = open_input(source, request)
+        self.size = self._frame.region.size
+        self._encoding.format.check_size(self.size, destination)
+        if request.sources is not None:
+            path = Path(request.sources)
+            require(
+                studio.model_file, f"the method {studio.method} takes texture from nowhere; ask for no map"
+            )
+            require(
+                formats.by_suffix(path) == formats.PNG, f"{path}: the map of sources is a PNG; name it so"
+            )
+            same = os.fspath(path.resolve()).casefold() == os.fspath(destination.resolve()).casefold()
+            require(not same, f"{path}: the result has that name too; choose another for the map")
 
-    def make(self, crew: Crew, progress: Progress) -> Result:
-        if self.expected.skipped:
-            return self.expected
-        began = time.perf_counter()
-        picture, encoding = Picture.of(self._scan), self._encoding
-        layout = Layout(self.expected.size, picture.channels, encoding.is_deep(picture))
-        tags = Tags(picture.profile, self._frame.ppi, picture.metadata, as_properties(self._record))
-        commission = Commission(picture, self._frame, layout.dtype)
+    def make(self, crew: Crew | None, progress: Progress) -> Result:
+        """Without a crew, everything is decided and checked, and nothing is written."""
+        began, notices = time.perf_counter(), list(self._scan.notices)
+        is_due = self._request.overwrite or not self._destination.exists()
+        rehearse = crew.rehearse if crew and is_due else lambda _palette: None
+        commission = self._studio.commission(
+            self._scan, Picture.of(self._scan), self._frame, self._request.picture, notices, rehearse
+        )
+        due = [file for file in self._files(commission) if not self._is_done(file)]
+        if crew:
+            for number, file in enumerate(due):
+                self._write(file, crew, partial(_overall, progress, number, len(due)))
+        return Result(
+            path=self._destination,
+            size=self.size,
+            scale=self._frame.scale,
+            skipped=not due,
+            seconds=time.perf_counter() - began,
+            notices=(*notices, *self._encoding.notices(commission.picture)),
+            texture=commission.credit,
+            references=tuple(reference.name for reference in commission.references),
+            surface=commission.palette.surface if commission.palette else None,
+            details=tuple(detail.name for detail in commission.details),
+            legend=legend(commission) if self._request.sources else {},
+        )
+
+    def _files(self, commission: Commission) -> Iterator[_File]:
+        encoding = self._encoding
+        commission = replace(commission, deep=encoding.is_deep(commission.picture))
+        record = make_record(self._scan, commission, self._studio, encoding)
+        yield _File(self._destination, encoding, commission, record)
+        if self._request.sources is not None:
+            colours = [" ".join(entry) for entry in legend(commission).items()]
+            yield _File(
+                Path(self._request.sources),
+                Encoding(formats.PNG),
+                replace(commission, deep=False, traces=True),
+                record | {"Encoding": "sources"} | ({"Legend": colours} if colours else {}),
+            )
+
+    def _is_done(self, file: _File) -> bool:
+        return self._check(file.path, file.encoding.format, file.record)
+
+    def _write(self, file: _File, crew: Crew, progress: Progress) -> None:
+        commission, picture = file.commission, file.commission.picture
+        tags = Tags(picture.profile, self._frame.ppi, picture.metadata, as_properties(file.record))
+        if commission.traces:
+            tags = Tags(None, None, Metadata(), tags.provenance)
 
         def bands() -> Generator[Pixels, None, None]:
             with rendering(self._scan.name):
-                yield from render_bands(crew, commission, layout, progress)
+                yield from render_bands(crew, commission, progress)
 
         with closing(bands()) as rows:
             # Checked again at the end, because a long job gives others time to take the name.
-            write(rows, layout, self.expected.path, encoding, tags, last_check=self._check)
-        notices = (*self.expected.notices, *encoding.notices(picture))
-        return replace(self.expected, seconds=time.perf_counter() - began, notices=notices)
+            write(
+                rows,
+                commission.layout,
+                file.path,
+                file.encoding,
+                tags,
+                last_check=partial(self._is_done, file),
+                shrink=self._frame.scale if commission.traces else 1,
+            )

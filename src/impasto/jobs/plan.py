@@ -10,6 +10,7 @@ from impasto.imaging.picture import Picture
 from impasto.imaging.planes import Pixels, Planes, as_grey, to_pixels
 from impasto.imaging.region import Region, Size
 from impasto.imaging.resample import resample_pixels
+from impasto.imaging.stream import Layout
 
 BLOCK = 768
 
@@ -17,27 +18,29 @@ Painter = Callable[[Region], Planes]
 """What a method provides: the colours of one block, which the caller may change."""
 
 
+def finished(paint: Painter, picture: Picture, size: Size, block: Region) -> Planes:
+    """A block in the picture's own channels, with what must hold for every method."""
+    planes = paint(block)
+    if picture.is_neutral:
+        planes = as_grey(planes).repeat(picture.pixels.shape[2], axis=0)
+    keep_margins_pure(planes, block, picture.pixels, size)
+    if picture.alpha is None:
+        return planes
+    return np.concatenate([planes, resample_pixels(picture.alpha, size, block)])
+
+
 @dataclass(frozen=True)
 class Plan:
-    picture: Picture
+    layout: Layout
     size: Size
+    """Of the whole enlargement, of which the layout may hold a part."""
     paint: Painter
 
-    def render(self, region: Region, dtype: type[np.uint8 | np.uint16]) -> Pixels:
+    def render(self, region: Region) -> Pixels:
         """A crop of whole blocks on a fixed grid, so that all ways to tile the output agree."""
-        pixels = np.empty((len(region.rows), len(region.columns), self.picture.channels), dtype)
+        pixels = self.layout.empty(region.size)
         for square in region.squares(BLOCK):
             block = square & self.size.region
             part = block & region
-            to_pixels(self._block(block)[:, *part.within(block)], out=pixels[part.within(region)])
+            to_pixels(self.paint(block)[:, *part.within(block)], out=pixels[part.within(region)])
         return pixels
-
-    def _block(self, block: Region) -> Planes:
-        picture = self.picture
-        planes = self.paint(block)
-        if picture.is_neutral:
-            planes = as_grey(planes).repeat(picture.pixels.shape[2], axis=0)
-        keep_margins_pure(planes, block, picture.pixels, self.size)
-        if picture.alpha is None:
-            return planes
-        return np.concatenate([planes, resample_pixels(picture.alpha, self.size, block)])

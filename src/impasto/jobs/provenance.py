@@ -9,7 +9,7 @@ from impasto.imaging import formats, tilesets, vips, xmp
 from impasto.imaging.encoding import Encoding
 from impasto.imaging.folders import is_image
 from impasto.imaging.scan import Scan
-from impasto.jobs.sizing import Frame
+from impasto.jobs.commission import Commission
 from impasto.jobs.studio import Studio
 from impasto.version import __version__
 
@@ -17,7 +17,14 @@ FORMAT = 1
 SOURCE_TYPES = "http://cv.iptc.org/newscodes/digitalsourcetype/"
 SYNTHETIC = "compositeWithTrainedAlgorithmicMedia"
 ENHANCED = "algorithmicallyEnhanced"
-LABELS = ("Version", "InputName", "ReferenceNames", "Model")  # They do not change the pixels.
+LABELS = (
+    "Version",
+    "InputName",
+    "ReferenceNames",
+    "DetailNames",
+    "Legend",
+    "Model",
+)  # They do not change the pixels.
 
 Record = dict[str, str | list[str]]
 
@@ -37,10 +44,12 @@ def _source_type(packet: bytes | None) -> str:
     return str(xmp.read(packet, "Iptc4xmpExt").get("DigitalSourceType", ""))
 
 
-def make_record(scan: Scan, frame: Frame, studio: Studio, encoding: Encoding) -> Record:
+def make_record(scan: Scan, commission: Commission, studio: Studio, encoding: Encoding) -> Record:
+    frame, references, details = commission.frame, commission.references, commission.details
+    zooms = [reference.zoom for reference in references]
     region = "{},{},{},{}".format(frame.region.left, frame.region.top, *frame.region.size)
     # Texture that an earlier enlargement invented is still in the picture.
-    synthetic = studio.strength or _source_type(vips.field(scan.image, "xmp-data")).endswith(SYNTHETIC)
+    synthetic = commission.strength or _source_type(vips.field(scan.image, "xmp-data")).endswith(SYNTHETIC)
     record: dict[str, str | list[str] | None] = {
         "RecordFormat": str(FORMAT),
         "Version": __version__,
@@ -48,7 +57,8 @@ def make_record(scan: Scan, frame: Frame, studio: Studio, encoding: Encoding) ->
         "Model": studio.model_name if studio.model_file else None,
         "ModelSHA256": studio.model_file.digest if studio.model_file else None,
         "Factor": f"{frame.scale:.8g}",
-        "Strength": f"{studio.strength:g}",
+        "Strength": f"{commission.strength:g}",
+        "SelfSimilarity": str(studio.self_similarity or ""),
         "Seed": str(studio.seed),
         "OriginalSize": "{}x{}".format(*scan.size),
         "EnlargedSize": "{}x{}".format(*frame.size),
@@ -56,8 +66,14 @@ def make_record(scan: Scan, frame: Frame, studio: Studio, encoding: Encoding) ->
         "PixelsPerInch": "{:.6g}x{:.6g}".format(*frame.ppi) if frame.ppi else None,
         "InputName": scan.identity.name,
         "InputSHA256": scan.identity.sha256,
-        "ReferenceNames": [reference.identity.name for reference in studio.references],
-        "ReferenceSHA256s": [reference.identity.sha256 for reference in studio.references],
+        "RepairedQuality": str(commission.quality or ""),
+        "Surface": commission.palette.surface if commission.palette else None,
+        "ReferenceNames": [reference.identity.name for reference in references],
+        "ReferenceSHA256s": [reference.identity.sha256 for reference in references],
+        "ReferenceZooms": [f"{zoom:g}" for zoom in zooms] if set(zooms) != {1} else None,
+        "DetailNames": [detail.identity.name for detail in details],
+        "DetailSHA256s": [detail.identity.sha256 for detail in details],
+        "ProtectionSHA256": commission.protection.identity.sha256 if commission.protection else None,
         "Encoding": _encoding_settings(encoding),
         "DigitalSourceType": SOURCE_TYPES + (SYNTHETIC if synthetic else ENHANCED),
     }

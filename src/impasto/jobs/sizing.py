@@ -47,17 +47,17 @@ class Frame:
     ppi: tuple[float, float] | None
 
 
-def parse_paper(text: str) -> tuple[float, float]:
+def parse_paper(text: str, owner: str = "print") -> tuple[float, float]:
     """A sheet's sides in inches."""
     compact = "".join(text.lower().split()).removeprefix("din")
     match = PAPER.fullmatch(NAMED_PAPERS.get(compact, compact))
     if not match or not match[4]:
         raise OptionError(
-            f"cannot read the print size {text!r}; write it with a unit, like 60x80cm, 24x36in or A2"
+            f"cannot read the {owner} size {text!r}; write it with a unit, like 60x80cm, 24x36in or A2"
         )
     sides = (match[1], match[2] or match[4]), (match[3], match[4])
     if any(re.fullmatch(r"[1-9]\d?[.,]\d{3}", number) and unit == "mm" for number, unit in sides):
-        raise OptionError(f"the print size {text!r} could hold a decimal or a thousands mark; leave it out")
+        raise OptionError(f"the {owner} size {text!r} could hold a decimal or a thousands mark; leave it out")
     first, second = (float(number.replace(",", ".")) / PER_INCH[unit] for number, unit in sides)
     return first, second
 

@@ -12,7 +12,8 @@ import numpy as np
 from impasto.imaging.planes import Pixels
 from impasto.imaging.region import Region
 from impasto.imaging.stream import Layout
-from impasto.jobs.crew import Commission, Crew
+from impasto.jobs.commission import Commission
+from impasto.jobs.crew import Crew
 from impasto.jobs.plan import BLOCK
 
 STRIP_MEMORY = 80 * 2**20  # A larger row of blocks waits in a temporary file.
@@ -46,10 +47,8 @@ def _read_across(spool: IO[bytes], strip: list[Region], layout: Layout) -> Itera
         yield np.hstack(parts)
 
 
-def render_bands(
-    crew: Crew, commission: Commission, layout: Layout, progress: Progress
-) -> Generator[Pixels, None, None]:
-    pieces = pieces_of(commission.frame.region, crew.blocks_per_piece)
+def render_bands(crew: Crew, commission: Commission, progress: Progress) -> Generator[Pixels, None, None]:
+    layout, pieces = commission.layout, pieces_of(commission.frame.region, crew.blocks_per_piece)
     # The crew works a strip ahead while the last one is encoded, if there is room for it.
     fits = BLOCK * layout.row_bytes <= STRIP_MEMORY
     ahead = sum(piece.top == pieces[0].top for piece in pieces) if fits else crew.hands
@@ -70,7 +69,7 @@ def render_bands(
 
 def render_whole(crew: Crew, commission: Commission) -> Pixels:
     region = commission.frame.region
-    pixels = np.empty((len(region.rows), len(region.columns), commission.picture.channels), commission.dtype)
+    pixels = commission.layout.empty(region.size)
     pieces = pieces_of(region, crew.blocks_per_piece)
     with closing(crew.render(commission, pieces, crew.hands)) as rendered:
         for piece, part in zip(pieces, rendered, strict=True):

@@ -1,78 +1,116 @@
 """A method with its settings, model and references: all that stays the same from picture to picture."""
 
 import math
+import os
 import threading
-from collections.abc import Sequence
-from functools import cached_property, lru_cache, partial
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 from impasto.errors import OptionError, require
+from impasto.imaging.compression import jpeg_quality
+from impasto.imaging.folders import images_in
 from impasto.imaging.picture import Picture
-from impasto.imaging.region import Size
 from impasto.imaging.resample import resample_pixels
-from impasto.imaging.scan import Source, StrPath, open_scan
-from impasto.jobs.plan import Painter, Plan
+from impasto.imaging.scan import Scan, Source, StrPath
+from impasto.jobs.commission import Commission, Palette
+from impasto.jobs.lenders import Lenders
+from impasto.jobs.physical import Ruler
+from impasto.jobs.plan import Painter, Plan, finished
+from impasto.jobs.request import PictureOptions
+from impasto.jobs.sizing import Frame
+from impasto.jobs.sources import SourcePainter
+from impasto.selfsimilar.render import SelfSimilarPainter
+from impasto.selfsimilar.settings import SelfSimilarity
 from impasto.texture.atlas import Atlas
 from impasto.texture.model import Model
 from impasto.texture.model_file import KINDS, SHIPPED, ModelFile
-from impasto.texture.references import MAX_REFERENCES, Reference
+from impasto.texture.prior import Prior
+from impasto.texture.protection import Protection
 from impasto.texture.render import TexturePainter
 
-METHODS = ("texture", "bicubic")
+METHODS = ("texture", "esr", "hft", "bicubic")
 MAX_STRENGTH = 2
-RUNGS = 8  # Factors per doubling that references are prepared for, so that prints of one size share them.
+# References are prepared for a few factors and qualities only, so that pictures share them.
+RUNGS = 8  # Factors per doubling.
+QUALITIES = (40, 60, 75, 85, 93)
 
 
-def _prepare_atlas(
-    references: Sequence[Reference], model: Model, scale: float, profile: bytes | None, neutral: bool
-) -> Atlas:
-    return Atlas(
-        [part for each in references for part in each.planes(profile, neutral=neutral)], scale, model
-    )
+def _start(file: ModelFile | None, device: str) -> Model:
+    from impasto.texture.runtime import start
+
+    assert file
+    return start(file, device)
+
+
+def _prepare_atlas(model: Callable[[], Model], palette: Palette) -> Atlas:
+    parts = [each.planes(palette.profile, neutral=palette.neutral) for each in palette.references]
+    return Atlas(parts, palette.scale, model(), quality=palette.quality, generic=bool(palette.surface))
+
+
+def _files_in(sources: Sequence[Source | None]) -> list[Path]:
+    paths = [Path(source) for source in sources if isinstance(source, str | os.PathLike)]
+    return [file for path in paths for file in (images_in(path) if path.is_dir() else [path])]
 
 
 class Studio:
-    """Makes plans. It can be sent to another machine, which then prepares the references for itself."""
+    """Turns pictures into commissions, and commissions into plans.
+
+    The second needs no files, so a studio that is sent to another machine can still do it.
+    """
 
     def __init__(
         self,
-        references: Sequence[Source],
-        method: str,
-        strength: float,
-        seed: int,
-        model: StrPath | None,
-        device: str,
+        references: Sequence[Source] = (),
+        *,
+        method: str = "texture",
+        strength: float = 1,
+        seed: int = 0,
+        surface: str = "auto",
+        reference_ppi: float | Sequence[float] | None = None,
+        sizes: StrPath | None = None,
+        model: StrPath | None = None,
+        device: str = "auto",
+        self_similarity: SelfSimilarity | None = None,
     ) -> None:
-        require(method in METHODS, f"unknown method {method!r}; use {' or '.join(METHODS)}")
+        require(method in METHODS, f"unknown method {method!r}; use {', '.join(METHODS)}")
         require(
             0 <= strength <= MAX_STRENGTH, f"the texture must be from 0 to {MAX_STRENGTH}, not {strength:g}"
         )
         require(0 <= seed <= 2**63 and seed % 1 == 0, "the seed must be a whole number from 0 to 2⁶³")
         require(
-            len(references) <= MAX_REFERENCES, f"use {MAX_REFERENCES} references at most; pick the closest"
+            surface == "auto" or not references, "a surface stands in for references; give one or the other"
         )
-        if method != "texture" and (references or model):
-            raise OptionError(f"the method {method} uses no references and no model; leave them out")
-        self.method, self.seed, self.device = method, int(seed), device
+        if method != "texture" and (references or model or surface != "auto"):
+            raise OptionError(f"the method {method} uses no references, surface or model; leave them out")
+        self.method, self.seed, self.surface, self.device = method, int(seed), surface, device
+        is_self_similar = method in ("esr", "hft")
+        require(is_self_similar or not self_similarity, "self_similarity is for the methods esr and hft")
+        self.self_similarity = self_similarity or SelfSimilarity() if is_self_similar else None
         self.model_name = Path(model or SHIPPED).name
         self.model_file = ModelFile.read(Path(model or SHIPPED)) if method == "texture" else None
-        self.references: list[Reference] = []
-        scans = [open_scan(reference) for reference in references]
-        self.protected = [Path(path) for path in (*(scan.path for scan in scans), model) if path]
-        """Files that no output may replace."""
-        if self.model_file and strength:
-            kind = KINDS[self.model_file.kind]
-            if kind.needs_reference and not scans:
+        self.prior = self.model_file.prior if self.model_file else Prior({}, {})
+        self.strength = strength if self.model_file else 0
+        self._ruler = Ruler(len(references), reference_ppi, sizes)
+        self._lenders = None
+        if self.model_file:
+            self.prior.check(surface)
+            if strength and references:
+                self._lenders = Lenders(references, self._ruler, KINDS[self.model_file.kind].atlas_pixels)
+            elif strength and not self.prior.sheets:
                 raise OptionError(f"{model}: this model paints from a reference; give one")
-            while scans:  # One at a time, so that each is released once its parts are taken.
-                self.references.append(Reference.of(scans.pop(0), kind.atlas_pixels // len(references)))
-        self.strength = strength if self.references else 0
+        lent = self._lenders.paths if self._lenders else references
+        self.protected = _files_in([*lent, model, sizes])
+        """Files that no output may replace."""
         self._start_caches()
 
     def _start_caches(self) -> None:
         self._lock = threading.Lock()
-        self._atlas = lru_cache(maxsize=3)(partial(_prepare_atlas, self.references))
+        self._model = cache(partial(_start, self.model_file, self.device))
+        self._atlas = lru_cache(maxsize=3)(partial(_prepare_atlas, self._model))
+        self._swatches = cache(self.prior.swatches)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if not name.startswith("_")}
@@ -81,25 +119,71 @@ class Studio:
         vars(self).update(state)
         self._start_caches()
 
-    def check(self, scale: float) -> None:
-        for reference in self.references:
-            reference.check_size(scale)
+    def commission(
+        self,
+        scan: Scan,
+        picture: Picture,
+        frame: Frame,
+        options: PictureOptions,
+        notices: list[str],
+        rehearse: Callable[[Palette], object],
+    ) -> Commission:
+        """Decide what serves a picture. `rehearse` hears of the palette as soon as it is known."""
+        mask = options.get("protect")
+        protection = None if mask is None else Protection.read(mask, scan.size)
+        repairs = self.model_file and KINDS[self.model_file.kind].repairs
+        quality = jpeg_quality(picture.pixels) if repairs else None
+        commission = Commission(picture, frame, picture.is_deep, quality)
+        if not self.strength:
+            return commission
+        palette = self._palette(scan, commission, options.get("painting_size"), notices)
+        rehearse(palette)
+        details = self._lenders.details(scan, picture, frame.size) if self._lenders else ()
+        return replace(
+            commission, strength=self.strength, palette=palette, details=details, protection=protection
+        )
 
-    def plan(self, picture: Picture, scale: float, size: Size) -> Plan:
-        return Plan(picture, size, self._painter(picture, scale, size))
-
-    def _painter(self, picture: Picture, scale: float, size: Size) -> Painter:
-        if self.method == "bicubic":
-            return partial(resample_pixels, picture.pixels, size)
+    def _palette(
+        self, scan: Scan, bare: Commission, painting_size: str | None, notices: list[str]
+    ) -> Palette:
+        picture, scale, damage = bare.picture, bare.frame.scale, bare.quality
+        ppi = self._ruler.of_output(scan, bare.frame.size, painting_size, notices)
+        surface = None
+        if self._lenders:
+            references = tuple(self._lenders.lend(scan.identity, picture, scale, ppi, notices))
+        else:
+            judged = self.surface == "auto"
+            surface = self.prior.surface_of(picture.pixels, scale) if judged else self.surface
+            references = (self._swatches(surface),)
         rung = 2 ** (round(math.log2(scale) * RUNGS) / RUNGS)
+        quality = damage and min(QUALITIES, key=lambda each: abs(each - damage))
+        return Palette(references, surface, rung, picture.profile, picture.is_neutral, quality)
+
+    def prepare(self, palette: Palette | None) -> tuple[Model, Atlas | None]:
         with self._lock:
-            model = self._model
-            atlas = self._atlas(model, rung, picture.profile, picture.is_neutral) if self.references else None
-        return TexturePainter(model, model.enlarge(picture.pixels, size), atlas, self.strength, self.seed)
+            return self._model(), self._atlas(palette) if palette else None
 
-    @cached_property
-    def _model(self) -> Model:
-        from impasto.texture.runtime import start
-
-        assert self.model_file
-        return start(self.model_file, self.device)
+    def plan(self, commission: Commission) -> Plan:
+        picture, size = commission.picture, commission.frame.size
+        paint: Painter
+        if self.method == "bicubic":
+            paint = partial(resample_pixels, picture.pixels, size)
+        elif self.self_similarity:
+            paint = SelfSimilarPainter(
+                picture.pixels, size, self.self_similarity, epitomic=self.method == "esr", seed=self.seed
+            )
+        else:
+            model, atlas = self.prepare(commission.palette)
+            enlargement = model.enlarge(picture.pixels, size, commission.quality)
+            paint = TexturePainter(
+                model,
+                enlargement,
+                atlas,
+                commission.strength,
+                self.seed,
+                commission.protection,
+                commission.details,
+            )
+            if commission.traces:
+                return Plan(commission.layout, size, SourcePainter(paint, picture))
+        return Plan(commission.layout, size, partial(finished, paint, picture, size))

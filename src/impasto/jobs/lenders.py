@@ -1,0 +1,156 @@
+"""The images and folders that a user offers, and which of them serve a picture."""
+
+import math
+import os
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from impasto.errors import InputError, require
+from impasto.imaging.picture import Picture
+from impasto.imaging.region import Region, Size
+from impasto.imaging.sampling import spread_parts, tiles
+from impasto.imaging.scan import Identity, Scan, Source, open_scan
+from impasto.jobs.physical import MAX_ZOOM, Ruler, zoom_of
+from impasto.texture import looks
+from impasto.texture.references import SKETCH_PIXELS, Reference, check_size, least_side, sketch
+
+if TYPE_CHECKING:  # These load OpenCV, which can wait until the atlas is under way.
+    from impasto.texture.detail import Detail
+    from impasto.texture.landmarks import Landmarks
+    from impasto.texture.library import Card
+
+MAX_REFERENCES = 64
+MAX_CHOSEN = 3
+CHOSEN_TILES = 7
+DETAIL_PIXELS = 48 * 10**6  # Of all true details together.
+
+
+class _Image:
+    """A reference that was named, and so is always used."""
+
+    def __init__(self, source: Source, number: int, ruler: Ruler, pixels: int) -> None:
+        scan = open_scan(source)
+        self.source, self.identity, self.size = source, scan.identity, scan.size
+        self.ppi = ruler.of_reference(number, scan.path, scan.size)
+        self.unzoomed = Reference.of(scan, spread_parts(scan.size, pixels))
+        self._sketch = sketch(scan, SKETCH_PIXELS)
+
+    @cached_property
+    def landmarks(self) -> "Landmarks":
+        from impasto.texture.landmarks import find_landmarks
+
+        return find_landmarks(self._sketch, self.size)
+
+
+@dataclass(frozen=True)
+class _Shelved:
+    card: "Card"
+    ppi: float | None
+
+
+def _read(lender: "_Image | Card", regions: tuple[Region, ...], zoom: float) -> Reference:
+    return Reference.of(open_scan(lender.source), regions, zoom)
+
+
+def _zoomed(tile: Region, zoom: float, size: Size) -> Region:
+    """The square about a tile that has a tile's size once it is zoomed."""
+    side = min(math.ceil(looks.TILE / zoom), *size)
+    left, top = (
+        min(max((start + stop - side) // 2, 0), length - side)
+        for start, stop, length in zip(tile[:2], tile[2:], size, strict=True)
+    )
+    return Region(left, top, left + side, top + side)
+
+
+class Lenders:
+    def __init__(self, sources: Sequence[Source], ruler: Ruler, pixels: int) -> None:
+        """Together they lend about `pixels`."""
+        require(len(sources) <= MAX_REFERENCES, f"use {MAX_REFERENCES} references at most, or name a folder")
+        self._pixels = pixels // max(len(sources), 1)
+        self._images: list[_Image] = []
+        self._shelf: list[_Shelved] = []
+        self._faults: list[InputError] = []
+        self._folders = []
+        for number, source in enumerate(sources):
+            if isinstance(source, str | os.PathLike) and Path(source).is_dir():
+                from impasto.texture.library import read_library
+
+                cards, faults = read_library(Path(source))
+                self._shelf += [
+                    _Shelved(card, ruler.of_reference(number, card.source, card.size)) for card in cards
+                ]
+                self._faults += faults
+                self._folders.append(os.fspath(source))
+            else:
+                self._images.append(_Image(source, number, ruler, self._pixels))
+        self._read = lru_cache(maxsize=len(self._images) + MAX_CHOSEN)(_read)
+
+    def lend(
+        self, own: Identity, picture: Picture, scale: float, ppi: float | None, notices: list[str]
+    ) -> Iterator[Reference]:
+        """Every named image and the best of the folders'. `ppi` is the output's, per inch of canvas."""
+        for image in self._images:
+            name = image.unzoomed.name
+            zoom = zoom_of(name, image.ppi, ppi)
+            check_size(name, image.size, scale, zoom)
+            if ppi and not image.ppi:
+                notices.append(f"{name} has no known size, so its texture keeps its own scale")
+            regions = tuple(spread_parts(image.size, int(self._pixels / zoom**2)))
+            yield image.unzoomed if zoom == 1 else self._read(image, regions, zoom)
+        if self._folders:
+            yield from self._choose(own, picture, scale, ppi, notices)
+
+    def _choose(
+        self, own: Identity, picture: Picture, scale: float, ppi: float | None, notices: list[str]
+    ) -> Iterator[Reference]:
+        notices += [f"passed over {fault}" for fault in self._faults]
+        shelf = [each for each in self._shelf if each.card.identity.sha256 != own.sha256]
+        measured = [each for each in shelf if ppi and each.ppi and 1 / MAX_ZOOM < ppi / each.ppi < MAX_ZOOM]
+        if ppi and not measured:
+            notices.append("no image in the folder has a size that suits, so texture keeps their own scale")
+        zoomed = [(each.card, zoom_of("", each.ppi, ppi if measured else None)) for each in measured or shelf]
+        usable = [(card, zoom) for card, zoom in zoomed if min(card.size) >= least_side(scale, zoom)]
+        if not usable:
+            least = least_side(scale, 1)
+            raise InputError(
+                f"{', '.join(self._folders)}: no other image there has {least} pixels a side; add one"
+            )
+        offers = [card.looks_at(scale / zoom) for card, zoom in usable]
+        wanted = looks.looks_of(picture.pixels, scale)
+        with ThreadPoolExecutor(2) as readers:
+            reads = []
+            for number, places in looks.closest_parts(wanted, offers, MAX_CHOSEN, CHOSEN_TILES).items():
+                card, zoom = usable[number]
+                squares = tiles(card.size, looks.TILE)
+                regions = tuple(dict.fromkeys(_zoomed(squares[place], zoom, card.size) for place in places))
+                reads.append(readers.submit(self._read, card, regions, zoom))
+        yield from (read.result() for read in reads)
+
+    def details(self, scan: Scan, picture: Picture, size: Size) -> tuple["Detail", ...]:
+        """Those that show a part of the picture itself, aligned for an output of `size`, sharpest last."""
+        from impasto.imaging.geometry import magnification
+        from impasto.texture.alignment import align, is_worth_aligning
+        from impasto.texture.landmarks import find_landmarks, input_area, locate
+
+        marks = find_landmarks(sketch(scan, input_area(size)), scan.size)
+        lenders: list[_Image | Card] = [*self._images, *(each.card for each in self._shelf)]
+        guesses = [
+            (lender, guess)
+            for lender in lenders
+            if (guess := locate(lender.landmarks, marks)) is not None
+            and is_worth_aligning(guess, lender.size, scan.size)
+        ]
+        found = [
+            align(open_scan(lender.source), guess, picture, size, DETAIL_PIXELS // len(guesses))
+            for lender, guess in guesses
+        ]
+        return tuple(sorted(filter(None, found), key=lambda detail: magnification(detail.to_pixels)))
+
+    @property
+    def paths(self) -> list[Path]:
+        sources = [*(image.source for image in self._images), *(each.card.source for each in self._shelf)]
+        return [Path(source) for source in sources if isinstance(source, str | os.PathLike)]
