@@ -36,9 +36,8 @@ def time_screens(page: Page) -> dict[str, list[float]]:
     page.evaluate(TIMED, {"keys": ["1", *["ArrowLeft"] * 120, *["ArrowUp"] * 120]})
     chance, times = random.Random(0), dict[str, list[float]]({"pan": [], "strength": []})
     for trial in range(TRIALS):
-        keys = ["ArrowRight"] * chance.randint(16, 22) + ["ArrowDown"] * chance.randint(
-            16, 22
-        )  # All new tiles
+        # Far enough that every tile is new.
+        keys = [key for key in ("ArrowRight", "ArrowDown") for _ in range(chance.randint(16, 22))]
         times["pan"].append(page.evaluate(TIMED, {"keys": keys}))
         times["strength"].append(page.evaluate(TIMED, {"strength": 0.3 + trial / 20}))
     return times

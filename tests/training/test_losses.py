@@ -88,15 +88,13 @@ def test_contour(greys):
     )
 
 
-def test_grain(greys):
-    def strengths(plane):
-        levels = [plane, once := gaussian(plane, 1), twice := gaussian(once, 2), gaussian(twice, 4)]
-        return np.sqrt([gaussian(band**2, 6) + 1e-7 for band in np.diff(levels, axis=0)])
-
-    planes, images = greys
-    assert losses.grain(*images) == approx(
-        3 * np.abs(strengths(planes[0]) - strengths(planes[1])).mean(), rel=1e-3
-    )
+def test_fraying(greys):
+    (result, truth), images = greys
+    edges = np.hypot(*np.gradient(gaussian(truth, 3))) > 0.01
+    after, before = (np.mean(gaussian(each - truth, 1.5)[edges] ** 2) for each in (result, 0.4))
+    found = losses.fraying(images[0], torch.full_like(images[0], 0.4), images[1], torch.tensor(0.01))
+    assert 0 < edges.mean() < 0.5
+    assert found.item() == approx(np.log(after / before) * edges.mean(), rel=1e-2)
 
 
 def test_style_ignores_where_features_lie_and_likeness_does_not():

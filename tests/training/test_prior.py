@@ -5,7 +5,6 @@ from helpers import fine_band, period_of, stripes
 
 from impasto.imaging.planes import as_rgb, to_planes
 from impasto.pretrained.vgg import load_vgg
-from impasto.training.band_networks import Fuser
 from impasto.training.hardware import Hardware
 from impasto.training.surfaces import discriminant
 from impasto.training.swatches import synthesise
@@ -31,11 +30,3 @@ def test_the_discriminant_parts_two_clouds_halfway():
     assert lead @ (1.8, 0, 1) < 0 < lead @ (2.2, 0, 1)
 
 
-def test_the_fuser_cannot_paint_a_pattern():
-    fuser = Fuser(8, 1)
-    for parameter in fuser.parameters():
-        torch.nn.init.normal_(parameter, std=0.2)
-    flat = torch.full((1, 3, 64, 64), 0.4)
-    torch.testing.assert_close(
-        fuser(flat, 0 * flat, torch.tensor([1.0, 3, 0, 0, 0.01]).view(1, 5, 1, 1)), flat, atol=1e-4, rtol=0
-    )

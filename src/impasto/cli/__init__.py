@@ -1,5 +1,7 @@
 """The `impasto` command. Each command imports its machinery when it runs, so that help is instant."""
 
+import gc
+import os
 import signal
 import sys
 
@@ -50,4 +52,7 @@ def run(arguments: list[str]) -> int:
 def main() -> None:
     # So that a stopped job clears up as after Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    sys.exit(run(sys.argv[1:]))
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its threads would spin as each library loads.
+    status = run(sys.argv[1:])
+    gc.freeze()  # Or Python would search every object for cycles as it exits.
+    sys.exit(status)

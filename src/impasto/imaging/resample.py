@@ -109,6 +109,8 @@ def resample(
 
     With `cell`, one sample stands for that many target pixels a side, and `region` counts such cells.
     """
+    if size.region.scaled(cell).size == target and region & size.region == region:
+        return read(region).copy()
     return apply(*_filters(size, target, region, cell), read(source_of(size, target, region, cell)))
 
 

@@ -14,7 +14,7 @@ from impasto.imaging.region import Region, Size
 from impasto.imaging.resample import resize
 from impasto.texture.enlargement import Enlargement
 from impasto.texture.index import TAG_DEPTH, Index
-from impasto.texture.model import Model
+from impasto.texture.model import Levels, Model
 from impasto.texture.noise import noise
 from impasto.texture.patches import Matches
 from impasto.texture.transfer import transfer
@@ -69,19 +69,20 @@ class Atlas:
             found = model.describe(np.ascontiguousarray(np.flip(guide, axes)), patching, patching.step)
             starts = np.flip(screen, axes)
             kept = starts[0, :: patching.step, :: patching.step]
-            textures.append(np.flip(texture, axes))
+            textures.append([np.flip(level, axes) for level in texture])
             usable.append(np.pad(starts, ((0, 0), *[(0, patching.side - 1)] * 2)))
             vectors.append(found.vectors[kept])
             amplitudes.append(found.amplitude[kept])
             origins.append(np.argwhere(kept) * patching.step + (len(self._lender_of_row), 0))
             self._lender_of_row += [number] * usable[-1].shape[1]
 
-        self._texture, self._usable = _stack(textures), _stack(usable)[0]
+        self._texture = [_stack(level) for level in zip(*textures, strict=True)]
+        self._usable = _stack(usable)[0]
         self._index = Index(np.concatenate(vectors))
         self._amplitudes = np.concatenate(amplitudes)
         self._origins = np.concatenate(origins)
 
-    def _analyse(self, reference: Planes, scale: float, quality: int | None) -> tuple[Planes, Planes]:
+    def _analyse(self, reference: Planes, scale: float, quality: int | None) -> tuple[Planes, Levels]:
         """A reference's guide, as the input's would be after the same loss of detail, and its texture."""
         cell = self.patching.cell
         cells = Size(*(side // cell for side in size_of(reference))).region
@@ -124,11 +125,15 @@ class Atlas:
         spread = np.array(self._lender_of_row)[matches.rows].repeat(stride, axis=0).repeat(stride, axis=1)
         return spread[region.within(matches.patches.scaled(stride))]
 
-    def transfer(self, matches: Matches, region: Region) -> Planes:
-        """Eq. 2: the matched texture over a region of the output."""
-        return transfer(self._texture, matches, self.patching, region, average=self._model.averages)
-
-    def transfer_level(self, maps: Planes, matches: Matches, region: Region, pooling: int) -> Planes:
-        """The same for other maps of the one reference, at 1 / `pooling` of its size."""
-        patching = replace(self.patching, cell=self.patching.cell // pooling)
-        return transfer(maps, matches, patching, region.cells(pooling), average=self._model.averages)
+    def transfer(self, matches: Matches, region: Region, texture: Levels = ()) -> Levels:
+        """Eq. 2: the matched texture over a region of the output, or other maps of the one reference."""
+        return [
+            transfer(
+                maps,
+                matches,
+                replace(self.patching, cell=self.patching.cell >> level),
+                region.cells(2**level),
+                average=self._model.averages,
+            )
+            for level, maps in enumerate(texture or self._texture)
+        ]

@@ -6,15 +6,17 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from impasto.imaging.planes import LUMA, Planes, as_luma_chroma
+from impasto.imaging.planes import Planes, as_luma_chroma, size_of
 from impasto.imaging.region import Region
+from impasto.imaging.resample import resize
 from impasto.texture.enlargement import Enlargement
-from impasto.texture.model import Model, setting
+from impasto.texture.model import Levels, Model, setting
 from impasto.texture.patches import Descriptors, Patching
 from impasto.texture.screening import shows_paint
 
 FREQUENCIES = 7  # Cosines a side that describe a patch's shape.
 FOCUS = 4.4  # Input pixels that they span. The fastest then show how crisp the upscaler found an edge.
+WINDOW = 20  # Cells that a descriptor sees.
 CONTRAST_FLOOR = 0.004  # Below about one 8-bit level, shape is rounding noise.
 ACTIVITY_FLOOR = 0.001
 
@@ -31,6 +33,8 @@ GENERIC_CHROMA = 0.4
 CONTOURS = 0.08  # The share of a picture that coarse texture is kept off, so that it cannot fray the drawing.
 DAMAGED_CONTOURS = 0.25  # JPEG has frayed it already.
 LEAST_CONTOUR = 0.0005  # Luma to a pixel. A plain picture has no drawing, however its slopes rank.
+
+HALVING_SCALE = 7  # From this factor on, the drawing has no detail that half size would lose.
 
 MAX_SLACK = 7  # Cells, less than a patch so as to stay in one part.
 # Without it, a plain sky would take the few calmest patches again and again.
@@ -68,8 +72,17 @@ def fuser_settings(strength: float, enlargement: Enlargement, share: float, *, g
     return setting(strength, np.log2(np.clip(enlargement.scale, 4, 20)), generic, enlargement.damage, steep)
 
 
+def compose(fused: Planes, fine: Planes) -> Planes:
+    """The picture at full size, from the fuser's answer and the texture's luma, which is used up."""
+    planes = resize(fused[:3], size_of(fine))
+    pairs_of_rows = fine.reshape(len(fused[3]), 2, -1)
+    pairs_of_rows *= fused[3].repeat(2, axis=1)[:, None]
+    planes += fine
+    return planes
+
+
 class BandModel(Model):
-    """Texture is what the upscaler fails to restore in a reference. The fuser sets its gains."""
+    """Texture is what the upscaler fails to restore in a reference: its luma, and its chroma at half size."""
 
     network_names = ("upscaler", "restorer", "fuser")
     atlas_pixels = 6 * 2**20
@@ -80,11 +93,11 @@ class BandModel(Model):
     repairs = True
 
     def patching(self, scale: float, quality: int | None) -> Patching:
-        # A quarter of the output size, but never coarser than the input.
-        cell = 4 if scale >= 4 else 2 if scale >= 2 else 1
+        cell = 4 if scale >= 4 else 2  # A quarter of the output size, unless that is coarser than the input.
         span = FOCUS * (1 + (100 - (quality or 100)) / 45)  # JPEG has blurred the finest detail.
         focus = min(max(2 * round(span * scale / cell / 2), 10), 18)
-        return Patching(cell=cell, side=8, stride=6, step=3 if cell > 1 else 6, context=6, focus=focus)
+        side = min(max(2 * round(0.4 * (scale + 2 * bool(quality))), 8), 12)  # Long enough for what was lost.
+        return Patching(cell, side, stride=side - 2, step=3, context=(WINDOW - side) // 2, focus=focus)
 
     def guide(self, enlargement: Enlargement, cells: Region, cell: int) -> Planes:
         guide = as_luma_chroma(enlargement.structure(cells.grown(2), cell))
@@ -111,22 +124,25 @@ class BandModel(Model):
         vectors, contrast = np.concatenate(properties, axis=-1), contrast[..., 0]
         return Descriptors(vectors, contrast**GAIN_EXPONENT, MAX_SLACK * (CONTRAST_FLOOR / contrast) ** 2)
 
-    def texture(self, reference: Planes, blurred: Enlargement, *, generic: bool) -> Planes:
-        lost = reference - blurred.structure(blurred.size.region)
-        chroma = GENERIC_CHROMA if generic else CHROMA
-        paler = chroma * np.eye(3, dtype=np.float32) + (1 - chroma) * LUMA
-        return (paler @ lost.reshape(3, -1)).reshape(lost.shape)
+    def texture(self, reference: Planes, blurred: Enlargement, *, generic: bool) -> Levels:
+        lost = as_luma_chroma(reference - blurred.structure(blurred.size.region))
+        chroma = resize(lost[1:], blurred.size.region.cells(2).size)
+        return lost[:1].copy(), chroma * (GENERIC_CHROMA if generic else CHROMA)
 
-    def screen(self, guide: Planes, texture: Planes, patching: Patching) -> NDArray[np.bool]:
+    def screen(self, guide: Planes, texture: Levels, patching: Patching) -> NDArray[np.bool]:
         inner = slice(patching.context, -patching.context)
-        return shows_paint(texture, guide[3:, inner, inner] + ACTIVITY_FLOOR, patching)
+        return shows_paint(texture[0], guide[3:, inner, inner] + ACTIVITY_FLOOR, patching)
 
     def fuse(
-        self, enlargement: Enlargement, texture: Planes, region: Region, strength: float, *, generic: bool
+        self, enlargement: Enlargement, texture: Levels, region: Region, strength: float, *, generic: bool
     ) -> Planes:
         share = DAMAGED_CONTOURS if enlargement.damage else CONTOURS
         settings = fuser_settings(strength, enlargement, share, generic=generic)
-        return self.networks["fuser"](enlargement.structure(region), texture, settings)
+        structure = enlargement.structure(region.cells(2), 2)
+        planes = compose(self.networks["fuser"](structure, *texture, settings), texture[0])
+        if enlargement.scale < HALVING_SCALE:
+            planes += enlargement.structure(region) - resize(structure, region.size)
+        return planes
 
     def plain(self, enlargement: Enlargement, region: Region) -> Planes:
         return enlargement.structure(region)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from impasto.imaging.planes import Planes
 from impasto.imaging.region import Region
 from impasto.texture.enlargement import Enlargement
-from impasto.texture.model import Model
+from impasto.texture.model import Levels, Model
 from impasto.texture.patches import Descriptors, Patching
 
 VGG_MARGIN = 3  # Cells that relu3_1 sees around its own.
@@ -39,17 +39,17 @@ class FeatureModel(Model):
         ones = np.ones(vectors.shape[:2], np.float32)
         return Descriptors(vectors / length, amplitude=ones, slack=0 * ones)
 
-    def texture(self, reference: Planes, blurred: Enlargement, *, generic: bool) -> Planes:
-        return self.networks["extractor"](reference)
+    def texture(self, reference: Planes, blurred: Enlargement, *, generic: bool) -> Levels:
+        return [self.networks["extractor"](reference)]
 
-    def screen(self, guide: Planes, texture: Planes, patching: Patching) -> NDArray[np.bool]:
+    def screen(self, guide: Planes, texture: Levels, patching: Patching) -> NDArray[np.bool]:
         return np.ones(guide.shape[1:], bool)
 
     def fuse(
-        self, enlargement: Enlargement, texture: Planes, region: Region, strength: float, *, generic: bool
+        self, enlargement: Enlargement, texture: Levels, region: Region, strength: float, *, generic: bool
     ) -> Planes:
         plain = self.plain(enlargement, region)
-        return plain + strength * (self.networks["fuser"](enlargement.structure(region), texture) - plain)
+        return plain + strength * (self.networks["fuser"](enlargement.structure(region), *texture) - plain)
 
     def plain(self, enlargement: Enlargement, region: Region) -> Planes:
         return enlargement.bicubic(region)

@@ -29,9 +29,8 @@ def input_area(output: Size) -> float:
 
 def find_landmarks(sketch: Pixels, size: Size) -> Landmarks:
     """From the `sketch` of an image of this size."""
-    grey = cv2.normalize(
-        sketch[..., 0], None, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U
-    )  # So that exposure hardly counts.
+    # Stretched to the full range, so that exposure hardly counts.
+    grey = cv2.normalize(sketch[..., 0], None, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
     sift = cv2.SIFT.create(contrastThreshold=0.008, enable_precise_upscale=True)
     points, descriptors = sift.detectAndCompute(grey, None)
     back = stretch(Size(*grey.shape[::-1]), size)

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar, Literal
@@ -18,6 +18,8 @@ from impasto.texture.patches import Descriptors, Patching
 
 Kind = Literal["bands", "features"]
 Network = Callable[..., Planes]
+Levels = Sequence[Planes]
+"""Maps of one area, each at half the size of the one before."""
 
 WORST_QUALITY = 25  # That a restorer is trained on. A worse JPEG is treated as this.
 
@@ -87,16 +89,16 @@ class Model(ABC):
         """The patches that start every `step` cells of a guide, which includes their context."""
 
     @abstractmethod
-    def texture(self, reference: Planes, blurred: Enlargement, *, generic: bool) -> Planes:
+    def texture(self, reference: Planes, blurred: Enlargement, *, generic: bool) -> Levels:
         """φ^L in Eq. 2: the maps that are transferred. `blurred` is the reference, shrunk and enlarged."""
 
     @abstractmethod
-    def screen(self, guide: Planes, texture: Planes, patching: Patching) -> NDArray[np.bool]:
+    def screen(self, guide: Planes, texture: Levels, patching: Patching) -> NDArray[np.bool]:
         """For each cell of a reference, whether the patch that starts there can be lent."""
 
     @abstractmethod
     def fuse(
-        self, enlargement: Enlargement, texture: Planes, region: Region, strength: float, *, generic: bool
+        self, enlargement: Enlargement, texture: Levels, region: Region, strength: float, *, generic: bool
     ) -> Planes:
         """Eq. 3: the picture, from the input and the transferred texture. A prior's texture is `generic`."""
 

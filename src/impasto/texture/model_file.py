@@ -15,7 +15,7 @@ from impasto.errors import ModelError, os_reason
 from impasto.texture.bands import BandModel
 from impasto.texture.features import FeatureModel
 from impasto.texture.model import Geometry, Kind, Model
-from impasto.texture.prior import Prior
+from impasto.texture.prior import SURFACES, Prior
 
 FORMAT = 1
 MAX_BYTES = 2**30
@@ -70,7 +70,9 @@ class ModelFile:
                 graphs = {name: archive.read(f"{name}.onnx") for name in KINDS[kind].network_names}
                 weights = archive.read("weights.safetensors")
                 surfaces = manifest["surfaces"]
-                prior = Prior({name: archive.read(f"{name}.png") for name in surfaces}, surfaces)
+                prior = Prior(
+                    {name: archive.read(f"{name}.png") for name in SURFACES if name in surfaces}, surfaces
+                )
                 return cls(kind, Geometry(**manifest["geometry"]), graphs, weights, manifest["recipe"], prior)
         except OSError as error:
             raise ModelError(f"{path}: {os_reason(error)}") from error

@@ -4,7 +4,7 @@ import hashlib
 import io
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 import PIL.Image
@@ -16,6 +16,13 @@ from impasto.texture.looks import Looks, looks_of
 from impasto.texture.references import Reference
 
 Surface = Literal["canvas", "panel", "paper"]
+SURFACES: tuple[str, ...] = get_args(Surface)
+"""From rough to smooth."""
+
+
+def _cut(sheet: bytes) -> list[Pixels]:
+    pixels = np.asarray(PIL.Image.open(io.BytesIO(sheet), formats=["PNG"]).convert("RGB"))
+    return np.vsplit(pixels, len(pixels) // pixels.shape[1])
 
 
 def evidence(pixels: Pixels, scale: float) -> Looks:
@@ -39,11 +46,11 @@ class Prior:
         return max(self.sheets, key=lambda surface: float(found @ np.array(self.weights[surface])))
 
     def swatches(self, surface: str) -> Reference:
-        sheet = self.sheets[surface]
+        """Its own and the smoother surfaces': a canvas has smooth passages, but paper has no ridges."""
+        sheets = [self.sheets[name] for name in SURFACES[SURFACES.index(surface) :] if name in self.sheets]
         try:
-            pixels = np.asarray(PIL.Image.open(io.BytesIO(sheet), formats=["PNG"]).convert("RGB"))
-            parts = tuple(np.vsplit(pixels, len(pixels) // pixels.shape[1]))
+            parts = tuple(swatch for sheet in sheets for swatch in _cut(sheet))
         except (OSError, ValueError, ArithmeticError, PIL.Image.DecompressionBombError) as error:
             raise ModelError(f"the model's {surface} is damaged; get a whole copy") from error
-        identity = Identity(surface, hashlib.sha256(sheet).hexdigest())
+        identity = Identity(surface, hashlib.sha256(b"".join(sheets)).hexdigest())
         return Reference(identity, (), 1, f"the built-in {surface}", None, parts)

@@ -54,6 +54,7 @@ class _Session:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # Blocks run side by side, which scales better than operators do.
         options.enable_mem_pattern = False  # It is planned per shape, and blocks have many.
+        options.enable_cpu_mem_arena = False  # Memory that NumPy has just freed is warm, and costs no more.
         options.log_severity_level = 4
         providers = list(dict.fromkeys([PROVIDERS[self._device], PROVIDERS["cpu"]]))
         try:

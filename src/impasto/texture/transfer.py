@@ -52,7 +52,9 @@ def transfer(atlas: Planes, matches: Matches, patching: Patching, region: Region
         1, 2, 0, 3, 4
     )
 
+    count = len(matches.patches.columns)
     planes = np.empty((len(atlas), len(region.rows), len(region.columns)), np.float32)
+    heads, tails = np.zeros((2, len(atlas), stride, count, stride), np.float32)
     above = None
     for number, row in enumerate(matches.patches.rows):  # One row at a time stays in the processor's cache.
         patches = candidates[matches.rows[number], matches.columns[number]]
@@ -60,9 +62,13 @@ def transfer(atlas: Planes, matches: Matches, patching: Patching, region: Region
         if above is not None:
             patches[:, :, :overlap] += above[:, :, stride:]
         above = patches
-        patches[1:, :, :stride, :overlap] += patches[:-1, :, :stride, stride:]
         covered = matches.patches._replace(top=row, bottom=row + 1).scaled(stride)
         if (part := covered & region).rows:
-            laid = patches[..., :stride, :stride].transpose(1, 2, 0, 3).reshape(len(atlas), stride, -1)
-            planes[:, *part.within(region)] = laid[:, *part.within(covered)]
+            # NumPy copies short runs much faster than it adds them.
+            laid = patches[:, :, :stride].transpose(1, 2, 0, 3)
+            heads[:], tails[:, :, 1:, :overlap] = laid[..., :stride], laid[:, :, :-1, stride:]
+            lines = (
+                each.reshape(len(atlas), stride, -1)[:, *part.within(covered)] for each in (heads, tails)
+            )
+            np.add(*lines, out=planes[:, *part.within(region)])
     return planes

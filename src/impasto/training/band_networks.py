@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from impasto.imaging.planes import LUMA
+from impasto.imaging.planes import LUMA, LUMA_CHROMA
 from impasto.texture.render import POOLING
 from impasto.training.layers import BicubicPhases, ResidualBlock, convolution, full_precision, residual_blocks
 
@@ -16,7 +16,7 @@ class StructureUpscaler(nn.Module):
 
     def __init__(self, factor: int, width: int, blocks: int) -> None:
         super().__init__()
-        self.margin = 2 + 2 * blocks
+        self.margin = 2 + blocks  # It sees further, by less than an 8-bit level.
         self.factor = factor
         self.bicubic = BicubicPhases(factor)
         self.body = residual_blocks(3, width, blocks)
@@ -44,81 +44,93 @@ class Restorer(StructureUpscaler):
         )
 
 
-def _cell_kernel() -> Tensor:
-    """From RGB to a cell's luma, and then to that of each of its quarters."""
-    luma = torch.from_numpy(LUMA)
-    halves = torch.eye(2).repeat_interleave(CELL // 2, dim=1) / (CELL // 2)
-    quarters = torch.einsum("c,iy,jx->ijcyx", luma, halves, halves).flatten(0, 1)
-    return torch.cat([quarters.mean(0, keepdim=True), quarters])
-
-
 class Fuser(nn.Module):
-    """Sets gains on the texture, on its coarse luma, and on two filters that sharpen the drawing.
+    """Sets gains on three bands of the texture, and on two filters that sharpen the drawing.
 
     All that it adds is a smooth gain times the texture or the drawing, so it cannot paint a pattern.
+    It works at half size, and leaves the one step at full size to `compose`.
     """
 
-    cell_kernel: Tensor
+    luma: Tensor
+    from_chroma: Tensor
     slope_kernel: Tensor
 
     def __init__(self, width: int, blocks: int) -> None:
         super().__init__()
         self.margin = POOLING * (2 + 2 * blocks)  # It sees a little further, by less than an 8-bit level.
         sobel = torch.outer(torch.tensor([-1.0, 0, 1]), torch.tensor([0.25, 0.5, 0.25]))
-        self.register_buffer("cell_kernel", _cell_kernel(), persistent=False)
+        self.register_buffer("luma", torch.from_numpy(LUMA)[None], persistent=False)
+        self.register_buffer("from_chroma", torch.from_numpy(LUMA_CHROMA).inverse()[:, 1:], persistent=False)
         self.register_buffer("slope_kernel", torch.stack([sobel, sobel.T])[:, None], persistent=False)
         self.sharpener = nn.Parameter(functional.pad(torch.full((1, 1, 3, 3), 1 / 9), [1] * 4))
-        self.head = convolution(16, width)
-        self.near = convolution(width, width)
+        self.near = convolution(16, width)
         self.far = nn.Sequential(
-            nn.Conv2d(width, 2 * width, 2, stride=2),
+            nn.Conv2d(width, width, 2, stride=2),
             nn.ReLU(),
-            *(ResidualBlock(2 * width) for _ in range(blocks)),
-            nn.ReLU(),
-            nn.Conv2d(2 * width, width, 1),
+            *(ResidualBlock(width) for _ in range(blocks)),
             nn.Upsample(scale_factor=2, mode="bilinear"),
         )
-        self.tail = nn.Conv2d(width, 4, 1)
+        self.tail = nn.Conv2d(width, 5, 1)
         nn.init.normal_(self.tail.weight, std=0.01)
         nn.init.zeros_(self.tail.get_parameter("bias"))
 
-    def forward(self, structure: Tensor, texture: Tensor, settings: Tensor) -> Tensor:
-        """`settings` are those of `fuser_settings`."""
+    def forward(self, structure: Tensor, fine: Tensor, chroma: Tensor, settings: Tensor) -> Tensor:
+        """RGB without the finest luma, and the gain for that. `settings` are those of `fuser_settings`."""
         strength, told, steep = settings.split([1, 3, 1], dim=1)
         with full_precision(structure):
-            # As one convolution each, these read the full-size maps once.
-            drawing, grain = (
-                functional.conv2d(maps, self.cell_kernel, stride=CELL) for maps in (structure, texture)
-            )
-            padded = functional.pad(drawing, [1] * 4, mode="replicate")
-            tone, coarse = drawing[:, :1], grain[:, :1]
-            bend = tone - functional.avg_pool2d(padded[:, :1], 3, stride=1)
-            slopes = functional.conv2d(padded[:, :1], self.slope_kernel)
+            drawing, middle = _mixed(self.luma, structure), _halved(fine)
+            tone, coarse = _halved(drawing), _halved(middle)
+            padded = functional.pad(tone, [1] * 4, mode="replicate")
+            bend = tone - functional.avg_pool2d(padded, 3, stride=1)
+            slopes = functional.conv2d(padded, self.slope_kernel)
             slope = (slopes * slopes).sum(1, keepdim=True).sqrt()
-            contour = (6 * (slope / (2 * CELL * steep) + 1e-3).log()).sigmoid()
+            contour = 1 - 1 / (1 + (slope / (2 * CELL * steep)).square() ** 3)
 
             # Sizes go on a log scale, where a small network can take their ratios. Each cue spans about ±2.
-            finest = functional.avg_pool2d(texture[:, 1:2].abs(), CELL)
-            sizes = torch.cat(
-                [slope, 8 * bend, 2 * coarse, grain[:, 1:].abs().sum(1, keepdim=True) / 2, 2 * finest], 1
-            )
+            grains = [coarse, _halved(middle.abs()), functional.avg_pool2d(fine.abs(), CELL)]
+            sizes = torch.cat([slope, 8 * bend, *(2 * grain for grain in grains)], 1)
             signs = torch.cat([50 * bend, 200 * bend, 40 * coarse, 2 * slopes / (slope + 0.01)], 1)
             shape = [(sizes.abs() + 0.004).log() + 3.5, signs.tanh(), 4 * tone - 2, 2 * contour]
             job = (2 * told - told.new_tensor([6.6, 0, 0])[:, None, None]).expand(-1, -1, *tone.shape[2:])
             cues = torch.cat([*shape, job, torch.ones_like(tone)], 1)
+            sharpened, tint = self._sharpened(drawing), _mixed(self.from_chroma, chroma)
+        features = self.near(cues).relu()
+        answers = self.tail((features + self.far(features)).relu()).float()
 
-            # At half size, not on the quarters as channels: each quarter's own filter would make a mesh.
-            kernel = 4 * (self.sharpener - self.sharpener.mean())
-            sharpened = functional.conv2d(functional.pixel_shuffle(padded[:, 1:], 2), kernel)
-        features = self.head(cues).relu()
-        answers = self.tail((self.near(features) + self.far(features)).relu()).float()
+        gains = 2 * strength * answers[:, :3].sigmoid()
+        middle_gain, coarse_gain = (gains[:, 1:] * (1 - contour)).split(1, dim=1)
+        bend_gain, sharp_gain = (strength * answers[:, 3:]).split(1, dim=1)
+        by_cell = (coarse_gain - middle_gain) * coarse + 2 * bend_gain * bend
+        fine_gain = _doubled(gains[:, :1])
+        luma = (
+            _doubled(by_cell)
+            + (_doubled(middle_gain) - fine_gain) * middle
+            + _doubled(sharp_gain) * sharpened
+        )
+        return torch.cat([structure + luma + fine_gain * tint, fine_gain], 1)
 
-        fine_gain, coarse_gain = (2 * strength * answers[:, :2].sigmoid()).split(1, dim=1)
-        bend_gain, sharp_gain = (strength * answers[:, 2:]).split(1, dim=1)
-        by_cell = (coarse_gain * (1 - contour) - fine_gain) * coarse + 2 * bend_gain * bend
-        by_half = _enlarged(by_cell, 2) + _enlarged(sharp_gain, 2) * sharpened
-        return structure + _enlarged(fine_gain, CELL) * texture + _enlarged(by_half, CELL // 2)
+    def _sharpened(self, drawing: Tensor) -> Tensor:
+        """One filter, run as four phases, since ONNX Runtime is slow to write a single channel."""
+        kernel = 4 * (self.sharpener - self.sharpener.mean())
+        phases = torch.cat([functional.pad(kernel, [x, 1 - x, y, 1 - y]) for y in (0, 1) for x in (0, 1)])
+        padded = functional.pad(drawing, [2] * 4, mode="replicate")
+        return functional.pixel_shuffle(functional.conv2d(padded, phases, stride=2), 2)
 
 
-def _enlarged(maps: Tensor, factor: int) -> Tensor:
-    return functional.interpolate(maps, scale_factor=factor, mode="bilinear")
+def compose(fused: Tensor, fine: Tensor) -> Tensor:
+    """`impasto.texture.bands.compose`, with gradients."""
+    colours, gain = fused.split([3, 1], dim=1)
+    doubled = functional.pixel_shuffle(BicubicPhases(2).to(fused.device)(colours), 2)
+    return doubled + functional.interpolate(gain, scale_factor=2) * fine
+
+
+def _mixed(matrix: Tensor, maps: Tensor) -> Tensor:
+    return (matrix @ maps.flatten(2)).unflatten(2, maps.shape[2:])
+
+
+def _halved(maps: Tensor) -> Tensor:
+    return functional.avg_pool2d(maps, 2)
+
+
+def _doubled(maps: Tensor) -> Tensor:
+    return functional.interpolate(maps, scale_factor=2, mode="bilinear")

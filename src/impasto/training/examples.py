@@ -22,7 +22,7 @@ from impasto.training.recipe import PriorSettings, Recipe, Stage
 Example = dict[str, Planes]
 """Any `settings`, and square maps of one area. Their sides are multiples of the smallest, up to `truth`'s."""
 
-CONTOUR_SHARES = (0.02, 0.2)
+CONTOUR_SHARES = (0.03, 0.2)
 TEXTURE_LAYERS = (TRANSFER_LAYER, "relu2_1", "relu3_1")
 
 
@@ -74,23 +74,24 @@ class Examples:
             reference = random_window(reference_path, stage.reference_window, random)
             atlas = Atlas([[reference]], scale, model, quality=quality)
         matches = atlas.match(enlargement, size.region, seed=int(random.integers(2**31)))
-        texture = atlas.transfer(matches, size.region)
         if stage.trains == "fuser":
+            fine, chroma = atlas.transfer(matches, size.region)
             return {
                 "truth": truth,
-                "texture": texture,
-                "structure": enlargement.structure(size.region),
+                "fine": fine,
+                "chroma": chroma,
+                "structure": enlargement.structure(size.region.cells(2), 2),
+                "plain": enlargement.structure(size.region),
                 "settings": fuser_settings(
                     1, enlargement, random.uniform(*CONTOUR_SHARES), generic=atlas.generic
                 ),
             }
 
-        example = {"truth": truth, TRANSFER_LAYER: texture, "small": to_planes(small)}
-        if "texture" in stage.weights and networks.vgg:
-            for level, name in enumerate(TEXTURE_LAYERS[1:], start=1):
-                maps = networks.run(VGGLayer(networks.vgg, name), reference)
-                example[name] = atlas.transfer_level(maps, matches, size.region, 2**level)
-        return example
+        assert networks.vgg
+        layers = TEXTURE_LAYERS if "texture" in stage.weights else TEXTURE_LAYERS[:1]
+        levels = [networks.run(VGGLayer(networks.vgg, name), reference) for name in layers]
+        texture = dict(zip(layers, atlas.transfer(matches, size.region, levels), strict=True))
+        return texture | {"truth": truth, "small": to_planes(small)}
 
     def _prior(self, surface: str, scale: float, quality: int | None) -> Atlas:
         """At two factors to a doubling and one quality, so that a few atlases serve a whole stage."""

@@ -20,9 +20,11 @@ OPSET = 18
 
 
 def _graph(module: nn.Module, inputs: list[Tensor], multiple: int) -> bytes:
-    """ONNX for images of any size whose sides are a multiple of `multiple`."""
-    sides = {2: multiple * torch.export.Dim("rows", min=2), 3: multiple * torch.export.Dim("columns", min=2)}
-    shapes = [sides if tensor.shape[-1] > 1 else None for tensor in inputs]
+    """ONNX for images of any size whose sides are a multiple of `multiple`, and smaller maps of them."""
+    rows, columns = (torch.export.Dim(name, min=2) for name in ("rows", "columns"))
+    widest = max(tensor.shape[-1] for tensor in inputs)
+    units = [multiple * tensor.shape[-1] // widest for tensor in inputs]
+    shapes = [{2: unit * rows, 3: unit * columns} if unit else None for unit in units]
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
@@ -50,16 +52,17 @@ def export(networks: Networks, recipe: Recipe) -> ModelFile:
             maps = modules["upscaler"](image), modules["extractor"](image)
         inputs["fuser"] = [torch.rand(1, each.shape[1], *image.shape[2:]) for each in maps]
     else:
-        inputs["fuser"] = [image, image.clone(), torch.ones(1, 5, 1, 1)]
+        inputs["fuser"] = [
+            torch.rand(1, *shape) for shape in ((3, 16, 24), (1, 32, 48), (2, 16, 24), (5, 1, 1))
+        ]
         inputs["restorer"] = [image, torch.ones(1, 1, 1, 1)]
     graphs = {
         name: _graph(module, inputs[name], POOLING if name in ("fuser", "matcher") else 1)
         for name, module in modules.items()
     }
     weights = safetensors.torch.save(portable(networks.kept.state_dict()))
-    settings = recipe.model_dump(mode="json") | {
-        "vgg": PurePath(recipe.vgg).name
-    }  # No folders in a shared file.
+    vgg = PurePath(recipe.vgg).name  # No folders in a file that may be shared.
+    settings = recipe.model_dump(mode="json") | {"vgg": vgg}
     return ModelFile(recipe.network.kind, networks.geometry, graphs, weights, settings, networks.prior)
 
 

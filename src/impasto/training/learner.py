@@ -9,6 +9,7 @@ from torch.nn import functional
 
 from impasto.errors import ModelError
 from impasto.training import losses
+from impasto.training.band_networks import compose
 from impasto.training.batches import Batch
 from impasto.training.examples import TEXTURE_LAYERS
 from impasto.training.networks import GENERATOR, Networks
@@ -20,7 +21,7 @@ LAYERS: dict[Loss, tuple[str, ...]] = {
     "texture": TEXTURE_LAYERS,
     "perceptual": (PERCEPTUAL_LAYER,),
     "style": ("relu1_1", "relu2_1", "relu3_1", "relu4_1", "relu5_1"),
-    "likeness": ("relu2_1", "relu3_1"),
+    "likeness": ("relu2_1", "relu3_1", "relu4_1"),
 }
 
 # The paper's weights assume networks that see levels of 0–255. Ours see [0, 1], and VGG divides that by
@@ -42,7 +43,14 @@ def _certainty(batch: Batch) -> Tensor | float:
     if "structure" not in batch:
         return 1
     _, octaves, generic, damage, _ = batch["settings"].flatten(1).T
-    return (4 ** (3 - octaves)).clamp(max=1.3) * (1 - 0.8 * generic) * torch.where(damage > 0, 0.2, 1)
+    return (4 ** (3 - octaves)).clamp(max=1.3) * (1 - 0.8 * generic) * torch.where(damage > 0, 0.05, 1)
+
+
+def _fraying(result: Tensor, batch: Batch) -> Tensor:
+    """It counts for more after JPEG, which has frayed the drawing already."""
+    *_, damage, steep = batch["settings"].split(1, dim=1)
+    each = losses.fraying(result, batch["plain"], batch["truth"], steep)
+    return (torch.where(damage.flatten() > 0, 4, 1) * each).mean()
 
 
 class Learner:
@@ -100,8 +108,9 @@ class Learner:
             case "restorer":
                 return self._mixed("restorer")(batch["small"], batch["settings"]), truth
             case "fuser":
-                fused = self._mixed("fuser")(batch["structure"], batch["texture"], batch["settings"])
-                return fused - _visible(fused - batch["structure"], batch["settings"][:, 1].exp2()), truth
+                inputs = (batch[name] for name in ("structure", "fine", "chroma", "settings"))
+                fused = compose(self._mixed("fuser")(*inputs), batch["fine"])
+                return fused - _visible(fused - batch["plain"], batch["settings"][:, 1].exp2()), truth
             case "generator":
                 return self._mixed("fuser")(
                     self._mixed("upscaler")(batch["small"]), batch[TRANSFER_LAYER]
@@ -141,7 +150,7 @@ class Learner:
             ),
             "adversarial": lambda: CRITIC_SCALE * losses.adversarial(result, self._mixed("critic")),
             "contour": lambda: losses.contour(result, truth),
-            "grain": lambda: losses.grain(result, truth),
+            "fraying": lambda: _fraying(result, batch),
             "style": lambda: over_layers("style", losses.style).mean(),
             "likeness": lambda: (_certainty(batch) * over_layers("likeness", losses.likeness)).mean(),
         }

@@ -76,24 +76,27 @@ def blur(maps: Tensor, sigma: float) -> Tensor:
     return matrix(maps.shape[-2]) @ maps @ matrix(maps.shape[-1]).T
 
 
-def contour(result: Tensor, truth: Tensor) -> Tensor:
-    """The drawing's error: root mean square of luma with the grain blurred away, weighted to edges."""
+def _squared_slope(truth: Tensor) -> Tensor:
     down, across = torch.gradient(blur(luma(truth), 3), dim=(2, 3))
-    weights = down**2 + across**2 + 1e-7
+    return down**2 + across**2
+
+
+def _drawing_error(result: Tensor, truth: Tensor, weights: Tensor) -> Tensor:
+    """For each sample, the weighted mean square of luma with the grain blurred away."""
     error = blur(luma(result - truth), 1.5) ** 2
-    return ((weights * error).sum((1, 2, 3)) / weights.sum((1, 2, 3)) + 1e-9).sqrt().mean()
+    return (weights * error).sum((1, 2, 3)) / weights.sum((1, 2, 3))
 
 
-def grain(result: Tensor, truth: Tensor) -> Tensor:
-    """How far the local strength of detail is from the truth's, in three bands. It ignores where it lies."""
-    rest = luma(torch.cat([result, truth]))
-    distances = []
-    for sigma in (1, 2, 4):
-        coarser = blur(rest, sigma)
-        strength = (blur((rest - coarser) ** 2, 6) + 1e-7).sqrt()
-        distances.append(functional.l1_loss(strength[: len(result)], strength[len(result) :]))
-        rest = coarser
-    return torch.stack(distances).sum()
+def contour(result: Tensor, truth: Tensor) -> Tensor:
+    """The drawing's error, weighted to edges."""
+    return (_drawing_error(result, truth, _squared_slope(truth) + 1e-7) + 1e-9).sqrt().mean()
+
+
+def fraying(result: Tensor, plain: Tensor, truth: Tensor, steep: Tensor) -> Tensor:
+    """For each sample, how much worse than `plain` its edges are drawn, times their share of its area."""
+    edges = (_squared_slope(truth) > steep**2) + 1e-6
+    after, before = (_drawing_error(each, truth, edges) + 1e-6 for each in (result, plain))
+    return (after / before).log() * edges.mean((1, 2, 3))
 
 
 def likeness(maps: Tensor, truth_maps: Tensor) -> Tensor:

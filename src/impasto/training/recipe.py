@@ -29,7 +29,7 @@ Loss = Literal[
     "perceptual",
     "adversarial",
     "contour",
-    "grain",
+    "fraying",
     "style",
     "likeness",
 ]
@@ -102,6 +102,8 @@ class Stage(_Settings):
             yield "a features model trains at its own factor, so leave out scales"
         if self.trains != "fuser" and (self.generic or self.damaged != (self.trains == "restorer")):
             yield "only a fuser mixes its inputs: a restorer's are all damaged, and the others' clean"
+        if "fraying" in self.weights and self.trains != "fuser":
+            yield "only a fuser has the fraying loss"
         if "degradation" in self.weights and "shrinker" not in trained:
             yield "the degradation loss needs a shrinker stage before it"
         if self.trains == "shrinker" and set(self.weights) != {"reconstruction"}:
