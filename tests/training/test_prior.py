@@ -28,5 +28,3 @@ def test_the_discriminant_parts_two_clouds_halfway():
     )
     lead = np.subtract(weights["high"], weights["low"])
     assert lead @ (1.8, 0, 1) < 0 < lead @ (2.2, 0, 1)
-
-

@@ -23,12 +23,28 @@ def _areas(pixels: Pixels, level: int, region: Region) -> Planes:
     return _neighbourhoods(np.pad(centres, 1), np.logical_or)[None, *region.within(window)].astype(np.float32)
 
 
+def _touched(area: NDArray[np.bool], block: Region, seen: Region, source: Size, size: Size) -> Region:
+    """The part of a block around an area, which is given for the pixels `seen`."""
+
+    def span(marked: NDArray[np.bool], start: int, factor: float) -> range:
+        first, last = np.flatnonzero(marked)[[0, -1]] + start
+        return range(int((first - 1) * factor), int((last + 2) * factor) + 1)
+
+    rows = span(area.any(axis=1), seen.top, size.height / source.height)
+    return Region.spanning(rows, span(area.any(axis=0), seen.left, size.width / source.width)) & block
+
+
 def keep_margins_pure(planes: Planes, block: Region, pixels: Pixels, size: Size) -> None:
     """Correct `planes`, one block of `pixels` enlarged to `size`."""
     source = pixel_size(pixels)
     nearby = source_of(source, size, block)
     for colour, level in enumerate((0, np.iinfo(pixels.dtype).max)):
-        if (pixels[*nearby.slices, 0] == level).any() and _areas(pixels, level, nearby).any():
-            # The enlarged mask passes ½ at the area's edge: purity starts there, after a short fade.
-            weight = (4 * resample(partial(_areas, pixels, level), source, size, block) - 1).clip(0, 1)
-            planes += weight * (colour - planes)
+        if (pixels[*nearby.slices, 0] == level).any() and (
+            area := _areas(pixels, level, nearby)[0] > 0
+        ).any():
+            part = _touched(area, block, nearby, source, size)
+            if part.rows and part.columns:
+                # The enlarged mask passes ½ at the area's edge: purity starts there, after a short fade.
+                weight = (4 * resample(partial(_areas, pixels, level), source, size, part) - 1).clip(0, 1)
+                colours = planes[:, *part.within(block)]
+                colours += weight * (colour - colours)

@@ -17,14 +17,8 @@ FORMAT = 1
 SOURCE_TYPES = "http://cv.iptc.org/newscodes/digitalsourcetype/"
 SYNTHETIC = "compositeWithTrainedAlgorithmicMedia"
 ENHANCED = "algorithmicallyEnhanced"
-LABELS = (
-    "Version",
-    "InputName",
-    "ReferenceNames",
-    "DetailNames",
-    "Legend",
-    "Model",
-)  # They do not change the pixels.
+LABELS = ("Version", "InputName", "ReferenceNames", "DetailNames", "Legend", "Model")
+"""Entries that do not change the pixels."""
 
 Record = dict[str, str | list[str]]
 

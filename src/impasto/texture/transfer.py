@@ -67,8 +67,8 @@ def transfer(atlas: Planes, matches: Matches, patching: Patching, region: Region
             # NumPy copies short runs much faster than it adds them.
             laid = patches[:, :, :stride].transpose(1, 2, 0, 3)
             heads[:], tails[:, :, 1:, :overlap] = laid[..., :stride], laid[:, :, :-1, stride:]
-            lines = (
+            lines = [
                 each.reshape(len(atlas), stride, -1)[:, *part.within(covered)] for each in (heads, tails)
-            )
-            np.add(*lines, out=planes[:, *part.within(region)])
+            ]
+            np.add(lines[0], lines[1], out=planes[:, *part.within(region)])
     return planes

@@ -11,7 +11,7 @@ from impasto.imaging.region import Region, Size
 from impasto.imaging.resample import resize
 from impasto.imaging.scan import open_scan
 from impasto.texture.atlas import Atlas
-from impasto.texture.bands import fuser_settings
+from impasto.texture.bands import CONTOURS, DAMAGED_CONTOURS, fuser_settings
 from impasto.texture.model import setting
 from impasto.training.damage import for_the_web
 from impasto.training.dataset import plain_name
@@ -75,6 +75,7 @@ class Examples:
             atlas = Atlas([[reference]], scale, model, quality=quality)
         matches = atlas.match(enlargement, size.region, seed=int(random.integers(2**31)))
         if stage.trains == "fuser":
+            share = random.uniform(*CONTOUR_SHARES) + damaged * (DAMAGED_CONTOURS - CONTOURS)
             fine, chroma = atlas.transfer(matches, size.region)
             return {
                 "truth": truth,
@@ -82,9 +83,7 @@ class Examples:
                 "chroma": chroma,
                 "structure": enlargement.structure(size.region.cells(2), 2),
                 "plain": enlargement.structure(size.region),
-                "settings": fuser_settings(
-                    1, enlargement, random.uniform(*CONTOUR_SHARES), generic=atlas.generic
-                ),
+                "settings": fuser_settings(1, enlargement, share, generic=atlas.generic),
             }
 
         assert networks.vgg

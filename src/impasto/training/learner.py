@@ -47,10 +47,14 @@ def _certainty(batch: Batch) -> Tensor | float:
 
 
 def _fraying(result: Tensor, batch: Batch) -> Tensor:
-    """It counts for more after JPEG, which has frayed the drawing already."""
-    *_, damage, steep = batch["settings"].split(1, dim=1)
-    each = losses.fraying(result, batch["plain"], batch["truth"], steep)
-    return (torch.where(damage.flatten() > 0, 4, 1) * each).mean()
+    """It counts for less at large factors, where edges are a guess anyway, and for more after JPEG.
+
+    There it sees only the edges that coarse texture is kept off, or it would dull that everywhere.
+    """
+    _, octaves, _, damage, steep = batch["settings"].split(1, dim=1)
+    each = losses.fraying(result, batch["plain"], batch["truth"], steep * torch.where(damage > 0, 1.5, 1))
+    weight = torch.where(damage > 0, 8, (12 ** (3 - octaves)).clamp(max=1.3))
+    return (weight.flatten() * each).mean()
 
 
 class Learner:
