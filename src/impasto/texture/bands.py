@@ -22,6 +22,7 @@ ACTIVITY_FLOOR = 0.001
 
 # What each property counts for.
 SHAPE_WEIGHT = 1.4
+DAMAGED_SHAPE_WEIGHT = 4  # JPEG keeps or drops fine detail by the block, so activity says less.
 CONTRAST_WEIGHT = 0.25
 ACTIVITY_WEIGHT = 1.2
 COLOUR_WEIGHTS = np.array([1, 3, 3], np.float32)
@@ -29,6 +30,7 @@ COLOUR_WEIGHTS = np.array([1, 3, 3], np.float32)
 # The share of the texture's colour that is kept. It was made for other colours, and can show as speckle.
 CHROMA = 0.65
 GENERIC_CHROMA = 0.4
+DAMAGED_CHROMA = 1.35  # Times as much, since JPEG has taken most of the input's own.
 
 CONTOURS = 0.08  # The share of a picture that coarse texture is kept off, so that it cannot fray the drawing.
 DAMAGED_CONTOURS = 0.25  # JPEG has frayed it already.
@@ -97,7 +99,8 @@ class BandModel(Model):
         span = FOCUS * (1 + (100 - (quality or 100)) / 45)  # JPEG has blurred the finest detail.
         focus = min(max(2 * round(span * scale / cell / 2), 10), 18)
         side = min(max(2 * round(0.4 * (scale + 2 * bool(quality))), 8), 12)  # Long enough for what was lost.
-        return Patching(cell, side, stride=side - 2, step=3, context=(WINDOW - side) // 2, focus=focus)
+        context, emphasis = (WINDOW - side) // 2, DAMAGED_SHAPE_WEIGHT if quality else SHAPE_WEIGHT
+        return Patching(cell, side, stride=side - 2, step=3, context=context, focus=focus, emphasis=emphasis)
 
     def guide(self, enlargement: Enlargement, cells: Region, cell: int) -> Planes:
         guide = as_luma_chroma(enlargement.structure(cells.grown(2), cell))
@@ -116,7 +119,7 @@ class BandModel(Model):
         shape = luma[..., kept] * np.hypot(down, across)[kept].astype(np.float32)
         contrast = np.sqrt(np.einsum("yxd,yxd->yx", shape, shape) + CONTRAST_FLOOR**2)[..., None]
         properties = [
-            shape * (SHAPE_WEIGHT / contrast),
+            shape * (patching.emphasis / contrast),
             CONTRAST_WEIGHT * np.log(contrast),
             ACTIVITY_WEIGHT * np.log(activity + ACTIVITY_FLOOR),
             COLOUR_WEIGHTS * np.concatenate([luma[..., 0, :1], *chroma], axis=-1),
@@ -127,7 +130,8 @@ class BandModel(Model):
     def texture(self, reference: Planes, blurred: Enlargement, *, generic: bool) -> Levels:
         lost = as_luma_chroma(reference - blurred.structure(blurred.size.region))
         chroma = resize(lost[1:], blurred.size.region.cells(2).size)
-        return lost[:1].copy(), chroma * (GENERIC_CHROMA if generic else CHROMA)
+        kept = (GENERIC_CHROMA if generic else CHROMA) * (DAMAGED_CHROMA if blurred.damage else 1)
+        return lost[:1].copy(), kept * chroma
 
     def screen(self, guide: Planes, texture: Levels, patching: Patching) -> NDArray[np.bool]:
         inner = slice(patching.context, -patching.context)

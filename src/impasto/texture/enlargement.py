@@ -15,6 +15,7 @@ from impasto.imaging.resample import resample
 
 TILE = 640  # Side of the upscaler's tiles, in its own output pixels.
 SLOPE_SAMPLES = 20_000
+REPAIRED_SCALE = 4  # From this factor on, damage is repaired in full.
 TILE_MEMORY = 140 * 2**20
 WIDE = 14 * TILE  # Past this, two rows of tiles do not fit, so only the last few are worth keeping.
 
@@ -55,9 +56,12 @@ class Enlargement:
 
     def source(self, region: Region) -> Planes:
         """What a result must shrink back to: the pixels or, if they are damaged, what they were before."""
-        if self.damage:
-            return resample(self._upscaled.read, self._upscaled.size, self.source_size, region)
-        return self._given(region)
+        given = self._given(region)
+        if not self.damage:
+            return given
+        repaired = resample(self._upscaled.read, self._upscaled.size, self.source_size, region)
+        # A repair is a guess, and is worth less the less the damage is magnified.
+        return given + min(math.log(self.scale, REPAIRED_SCALE), 1) * (repaired - given)
 
     @cached_property
     def slopes(self) -> NDArray[np.float32]:

@@ -24,6 +24,8 @@ class Patching:
     """Cells around a patch that its descriptor also sees."""
     focus: int
     """Cells across which its shape is described."""
+    emphasis: float = 1
+    """How much that shape counts in a match."""
 
     def covering(self, region: Region) -> Region:
         """The output patches that touch a region of pixels."""
