@@ -45,7 +45,7 @@ def test_every_format_carries_the_record(cli, here, reference_file, name):
     assert "not the artist's own" in cli("info", name).out
 
 
-@pytest.mark.parametrize("options", [["--method=bicubic"], ["--texture=0"], []])
+@pytest.mark.parametrize("options", [["--method=bicubic"], ["--texture=0"], ["--method=esr"]])
 def test_without_texture_it_is_only_enhanced(cli, source, options):
     cli("upscale", source, *options)
     assert TYPES + "algorithmicallyEnhanced" in cli("info", "in-8x.png").out

@@ -60,7 +60,7 @@ def test_its_means_are_saved_as_a_picture():
     np.testing.assert_allclose(load(Path("epitome.png")) / 255, epitome.means, atol=0.003)
     assert (
         decibels(epitome.reconstruct(small()), small())
-        > decibels(small().mean(axis=(0, 1)) / 255, small()) + 8
+        > decibels(small().mean(axis=(0, 1), keepdims=True) / 255, small()) + 8
     )
     with pytest.raises(impasto.OutputError, match="another file"):
         Epitome.fit(small(), size=8, iterations=1).save("epitome.png")

@@ -9,6 +9,8 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from impasto.errors import InputError, require
 from impasto.imaging.picture import Picture
 from impasto.imaging.region import Region, Size
@@ -120,7 +122,7 @@ class Lenders:
                 f"{', '.join(self._folders)}: no other image there has {least} pixels a side; add one"
             )
         offers = [card.looks_at(scale / zoom) for card, zoom in usable]
-        wanted = looks.looks_of(picture.pixels, scale)
+        wanted = np.array([looks.look(part) for part in looks.parts_of(picture.pixels, scale)])
         with ThreadPoolExecutor(2) as readers:
             reads = []
             for number, places in looks.closest_parts(wanted, offers, MAX_CHOSEN, CHOSEN_TILES).items():

@@ -21,7 +21,7 @@ CONTRAST_FLOOR = 0.004  # Below about one 8-bit level, shape is rounding noise.
 ACTIVITY_FLOOR = 0.001
 
 # What each property counts for.
-SHAPE_WEIGHT = 1.4
+SHAPE_WEIGHT = 1.25
 DAMAGED_SHAPE_WEIGHT = 4  # JPEG keeps or drops fine detail by the block, so activity says less.
 CONTRAST_WEIGHT = 0.25
 ACTIVITY_WEIGHT = 1.2
@@ -29,8 +29,10 @@ COLOUR_WEIGHTS = np.array([1, 3, 3], np.float32)
 
 # The share of the texture's colour that is kept. It was made for other colours, and can show as speckle.
 CHROMA = 0.65
-GENERIC_CHROMA = 0.4
+GENERIC_CHROMA = 0.47
 DAMAGED_CHROMA = 1.35  # Times as much, since JPEG has taken most of the input's own.
+
+GENERIC_STRENGTH = 0.95  # A prior's is a guess, and too much shows more than too little.
 
 CONTOURS = 0.08  # The share of a picture that coarse texture is kept off, so that it cannot fray the drawing.
 DAMAGED_CONTOURS = 0.25  # JPEG has frayed it already.
@@ -141,6 +143,7 @@ class BandModel(Model):
         self, enlargement: Enlargement, texture: Levels, region: Region, strength: float, *, generic: bool
     ) -> Planes:
         share = DAMAGED_CONTOURS if enlargement.damage else CONTOURS
+        strength *= GENERIC_STRENGTH if generic else 1
         settings = fuser_settings(strength, enlargement, share, generic=generic)
         structure = enlargement.structure(region.cells(2), 2)
         planes = compose(self.networks["fuser"](structure, *texture, settings), texture[0])

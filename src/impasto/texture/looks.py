@@ -28,10 +28,9 @@ def look(planes: Planes) -> Looks:
     return np.array([*colour, *np.log(np.add(sizes, 5e-4))], np.float32)
 
 
-def looks_of(pixels: Pixels, scale: float) -> Looks:
-    """The parts of a picture that is to be enlarged by `scale`."""
-    parts = tiles(pixel_size(pixels), round(TILE / scale))
-    return np.array([look(to_planes(pixels[part.slices])) for part in parts])
+def parts_of(pixels: Pixels, scale: float) -> list[Planes]:
+    """Of a picture that is to be enlarged by `scale`."""
+    return [to_planes(pixels[part.slices]) for part in tiles(pixel_size(pixels), round(TILE / scale))]
 
 
 def _cover(distances: NDArray[np.float32], count: int, worthwhile: float) -> list[int]:

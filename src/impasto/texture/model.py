@@ -22,6 +22,7 @@ Levels = Sequence[Planes]
 """Maps of one area, each at half the size of the one before."""
 
 WORST_QUALITY = 25  # That a restorer is trained on. A worse JPEG is treated as this.
+OVERSTATEMENT = 1.2  # Of the damage, since a trace of a block shows more when enlarged than softness does.
 
 
 def setting(*values: float) -> Planes:
@@ -30,7 +31,7 @@ def setting(*values: float) -> Planes:
 
 
 def _restore(restorer: Network, damage: float, planes: Planes) -> Planes:
-    return restorer(planes, setting(damage))
+    return restorer(planes, setting(OVERSTATEMENT * damage))
 
 
 @dataclass(frozen=True)

@@ -10,14 +10,16 @@ import numpy as np
 import PIL.Image
 
 from impasto.errors import ModelError, require
-from impasto.imaging.planes import Pixels
+from impasto.imaging.compression import compressed
+from impasto.imaging.planes import Pixels, Planes, as_rgb, to_pixels, to_planes
 from impasto.imaging.scan import Identity
-from impasto.texture.looks import Looks, looks_of
+from impasto.texture.looks import Looks, look, parts_of
 from impasto.texture.references import Reference
 
 Surface = Literal["canvas", "panel", "paper"]
 SURFACES: tuple[str, ...] = get_args(Surface)
 """From rough to smooth."""
+JUDGED_QUALITY = 75
 
 
 def _cut(sheet: bytes) -> list[Pixels]:
@@ -25,9 +27,14 @@ def _cut(sheet: bytes) -> list[Pixels]:
     return np.vsplit(pixels, len(pixels) // pixels.shape[1])
 
 
+def _as_jpeg(planes: Planes) -> Planes:
+    return to_planes(compressed(to_pixels(as_rgb(planes)), JUDGED_QUALITY))
+
+
 def evidence(pixels: Pixels, scale: float) -> Looks:
-    """What a picture's surface is judged by."""
-    return np.array([*looks_of(pixels, scale).mean(axis=0), np.log(scale), 1], np.float32)
+    """What a picture's surface is judged by. All are compressed first, or a JPEG would seem smoother."""
+    seen = np.mean([look(_as_jpeg(part)) for part in parts_of(pixels, scale)], axis=0)
+    return np.array([*seen, np.log(scale), 1], np.float32)
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ def _fraying(result: Tensor, batch: Batch) -> Tensor:
     """
     _, octaves, _, damage, steep = batch["settings"].split(1, dim=1)
     each = losses.fraying(result, batch["plain"], batch["truth"], steep * torch.where(damage > 0, 1.5, 1))
-    weight = torch.where(damage > 0, 15, (12 ** (3 - octaves)).clamp(max=1.3))
+    weight = torch.where(damage > 0, 8, (12 ** (3 - octaves)).clamp(max=1.3))
     return (weight.flatten() * each).mean()
 
 
