@@ -47,4 +47,5 @@ def keep_margins_pure(planes: Planes, block: Region, pixels: Pixels, size: Size)
                 # The enlarged mask passes ½ at the area's edge: purity starts there, after a short fade.
                 weight = (4 * resample(partial(_areas, pixels, level), source, size, part) - 1).clip(0, 1)
                 colours = planes[:, *part.within(block)]
-                colours += weight * (colour - colours)
+                colours *= 1 - weight
+                colours += colour * weight

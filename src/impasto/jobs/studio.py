@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache, partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -18,21 +19,23 @@ from impasto.imaging.scan import Scan, Source, StrPath
 from impasto.jobs.commission import Commission, Palette
 from impasto.jobs.lenders import Lenders
 from impasto.jobs.physical import Ruler
-from impasto.jobs.plan import Painter, Plan, finished
+from impasto.jobs.plan import BLOCK, Painter, Plan, finished
 from impasto.jobs.request import PictureOptions
 from impasto.jobs.sizing import Frame
 from impasto.jobs.sources import SourcePainter
 from impasto.selfsimilar.render import SelfSimilarPainter
 from impasto.selfsimilar.settings import SelfSimilarity
 from impasto.texture.atlas import Atlas
+from impasto.texture.enlargement import Enlargement
 from impasto.texture.model import Model
 from impasto.texture.model_file import KINDS, SHIPPED, ModelFile
 from impasto.texture.prior import Prior
 from impasto.texture.protection import Protection
-from impasto.texture.render import TexturePainter
+from impasto.texture.render import POOLING, TexturePainter
 
 METHODS = ("texture", "esr", "hft", "bicubic")
 MAX_STRENGTH = 2
+HEAD_START = 12  # Blocks
 # References are prepared for a few factors and qualities only, so that pictures share them.
 RUNGS = 8  # Factors per doubling.
 QUALITIES = (40, 60, 75, 85, 93)
@@ -107,7 +110,7 @@ class Studio:
         self._start_caches()
 
     def _start_caches(self) -> None:
-        self._lock = threading.Lock()
+        self._starting, self._preparing = threading.Lock(), threading.Lock()
         self._model = cache(partial(_start, self.model_file, self.device))
         self._atlas = lru_cache(maxsize=3)(partial(_prepare_atlas, self._model))
         self._swatches = cache(self.prior.swatches)
@@ -159,9 +162,23 @@ class Studio:
         quality = damage and min(QUALITIES, key=lambda each: abs(each - damage))
         return Palette(references, surface, rung, picture.profile, picture.is_neutral, quality)
 
+    def _started_model(self) -> Model:
+        with self._starting:
+            return self._model()
+
     def prepare(self, palette: Palette | None) -> tuple[Model, Atlas | None]:
-        with self._lock:
-            return self._model(), self._atlas(palette) if palette else None
+        model = self._started_model()
+        with self._preparing:
+            return model, self._atlas(palette) if palette else None
+
+    def _enlarge(self, commission: Commission) -> Enlargement:
+        """It makes a start on the first blocks while another thread prepares the atlas."""
+        frame = commission.frame
+        enlargement = self._started_model().enlarge(commission.picture.pixels, frame.size, commission.quality)
+        for block in islice(frame.region.squares(BLOCK), HEAD_START):
+            if self._preparing.locked():
+                enlargement.structure((block & frame.region).cells(POOLING), POOLING)
+        return enlargement
 
     def plan(self, commission: Commission) -> Plan:
         picture, size = commission.picture, commission.frame.size
@@ -173,8 +190,8 @@ class Studio:
                 picture.pixels, size, self.self_similarity, epitomic=self.method == "esr", seed=self.seed
             )
         else:
+            enlargement = self._enlarge(commission)
             model, atlas = self.prepare(commission.palette)
-            enlargement = model.enlarge(picture.pixels, size, commission.quality)
             paint = TexturePainter(
                 model,
                 enlargement,

@@ -26,7 +26,8 @@ class StructureUpscaler(nn.Module):
         return self._enlarged(small, self.body(4 * small - 2))
 
     def _enlarged(self, small: Tensor, features: Tensor) -> Tensor:
-        return functional.pixel_shuffle(self.bicubic(small) + self.tail(0.05 * features), self.factor)
+        detail = functional.conv2d(features, 0.05 * self.tail.weight, self.tail.bias, padding=1)
+        return functional.pixel_shuffle(self.bicubic(small) + detail, self.factor)
 
 
 class Restorer(StructureUpscaler):
