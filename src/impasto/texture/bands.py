@@ -29,8 +29,8 @@ COLOUR_WEIGHTS = np.array([1, 3, 3], np.float32)
 
 # The share of the texture's colour that is kept. It was made for other colours, and can show as speckle.
 CHROMA = 0.65
-GENERIC_CHROMA = 0.47
-DAMAGED_CHROMA = 1.35  # Times as much, since JPEG has taken most of the input's own.
+GENERIC_CHROMA = 0.4
+DAMAGED_CHROMA = 1.2  # Times as much, since JPEG has taken most of the input's own.
 
 GENERIC_STRENGTH = 0.95  # A prior's is a guess, and too much shows more than too little.
 

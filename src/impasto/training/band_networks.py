@@ -102,13 +102,11 @@ class Fuser(nn.Module):
         middle_gain, coarse_gain = (gains[:, 1:] * (1 - contour)).split(1, dim=1)
         bend_gain, sharp_gain = (strength * answers[:, 3:]).split(1, dim=1)
         by_cell = (coarse_gain - middle_gain) * coarse + 2 * bend_gain * bend
-        fine_gain = _doubled(gains[:, :1])
-        luma = (
-            _doubled(by_cell)
-            + (_doubled(middle_gain) - fine_gain) * middle
-            + _doubled(sharp_gain) * sharpened
-        )
-        return torch.cat([structure + luma + fine_gain * tint, fine_gain], 1)
+        fine_gain = gains[:, :1] * (1 - contour * (0.6 * told[:, 2:]).clamp(max=0.5))  # Eased off after JPEG.
+        fine_gain, middle_gain, sharp_gain = map(_doubled, (fine_gain, middle_gain, sharp_gain))
+        luma = _doubled(by_cell) + (middle_gain - fine_gain) * middle + sharp_gain * sharpened
+        # Chroma goes with the middle band, because at a contour another edge's colours would be a fringe.
+        return torch.cat([structure + luma + middle_gain * tint, fine_gain], 1)
 
     def _sharpened(self, drawing: Tensor) -> Tensor:
         """One filter, run as four phases, since ONNX Runtime is slow to write a single channel."""
