@@ -50,6 +50,8 @@ def _start(file: ModelFile | None, device: str) -> Model:
 
 def _prepare_atlas(model: Callable[[], Model], palette: Palette) -> Atlas:
     parts = [each.planes(palette.profile, neutral=palette.neutral) for each in palette.references]
+    if palette.surface and palette.scale < 4:  # Only the finest grain is lent, and swatches cost far more.
+        parts = [swatches[::4] for swatches in parts]
     return Atlas(parts, palette.scale, model(), quality=palette.quality, generic=bool(palette.surface))
 
 

@@ -22,7 +22,7 @@ Levels = Sequence[Planes]
 """Maps of one area, each at half the size of the one before."""
 
 WORST_QUALITY = 25  # That a restorer is trained on. A worse JPEG is treated as this.
-OVERSTATEMENT = 1.2  # Of the damage, since a trace of a block shows more when enlarged than softness does.
+OVERSTATEMENT = 1.25  # Of the damage, since an enlarged block shows more than softness does.
 
 
 def setting(*values: float) -> Planes:
