@@ -12,6 +12,7 @@ from impasto.imaging.region import Region, Size
 from impasto.texture.index import Index
 from impasto.texture.noise import noise
 from impasto.texture.patches import Matches, Patching
+from impasto.texture.screening import shows_paint
 from impasto.texture.transfer import transfer
 
 PATCHING = Patching(cell=4, side=8, stride=6, step=3, context=6, focus=10)
@@ -90,3 +91,13 @@ def test_projection_makes_anything_shrink_to_the_source(scale):
     planes = np.random.default_rng(0).normal(0.5, 0.05, (3, size.height, size.width)).astype(np.float32)
     project(planes, size.region, size, lambda part: to_planes(source[part.slices]), Size(20, 15))
     assert consistency(planes.transpose(1, 2, 0), source) > 55
+
+
+def test_a_line_of_colour_alone_is_not_paint():
+    random = np.random.default_rng(0)
+    luma = random.normal(0, 0.02, (1, 256, 256)).astype(np.float32)
+    chroma = random.normal(0, 0.005, (2, 128, 128)).astype(np.float32)
+    chroma[0, :, 100:102] += 0.1
+    usable = shows_paint(luma, chroma, np.ones((1, 64, 64), np.float32), PATCHING)
+    assert usable[:, :35].all()
+    assert not usable[:, 44:51].any()

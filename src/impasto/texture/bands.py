@@ -137,7 +137,7 @@ class BandModel(Model):
 
     def screen(self, guide: Planes, texture: Levels, patching: Patching) -> NDArray[np.bool]:
         inner = slice(patching.context, -patching.context)
-        return shows_paint(texture[0], guide[3:, inner, inner] + ACTIVITY_FLOOR, patching)
+        return shows_paint(texture[0], texture[1], guide[3:, inner, inner] + ACTIVITY_FLOOR, patching)
 
     def fuse(
         self, enlargement: Enlargement, texture: Levels, region: Region, strength: float, *, generic: bool

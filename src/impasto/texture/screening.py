@@ -34,17 +34,23 @@ def _energy(planes: Planes) -> Planes:
     return np.einsum("cyx,cyx->yx", planes, planes)[None] / len(planes)
 
 
-def shows_paint(texture: Planes, activity: Planes, patching: Patching) -> NDArray[np.bool]:
-    """For each cell, whether the patch that starts there can be lent.
-
-    `activity` is how much fine detail each cell kept when it was shrunk.
-    """
-    cell, last = patching.cell, patching.side - 1
+def _energies(planes: Planes, cell: int, side: int) -> tuple[Planes, Planes]:
+    """For the patch that starts at each cell: all its energy, and that in upright or level lines."""
 
     def upright_lines(planes: Planes) -> Planes:
         return _pooled(_energy(_spread(_pooled(planes, cell), RUN // 2, RUN // 2)).mT, cell).mT
 
-    energy = _around(_pooled(_pooled(_energy(texture), cell).mT, cell).mT, 0, last)
+    energy = _pooled(_pooled(_energy(planes), cell).mT, cell).mT
+    lines = upright_lines(planes) + upright_lines(planes.mT).mT
+    return _around(energy, 0, side - 1), _around(lines, 0, side - 1)
+
+
+def shows_paint(luma: Planes, chroma: Planes, activity: Planes, patching: Patching) -> NDArray[np.bool]:
+    """For each cell, whether the patch that starts there can be lent.
+
+    `chroma` is at half size. `activity` is how much fine detail each cell kept when it was shrunk.
+    """
+    energy, lines = _energies(luma, patching.cell, patching.side)
     painted = energy > BLANK**2
     if not painted.any():
         return painted[0]
@@ -52,7 +58,10 @@ def shows_paint(texture: Planes, activity: Planes, patching: Patching) -> NDArra
     def strange(values: Planes) -> NDArray[np.bool]:
         return values > STRANGE**2 * np.quantile(values[painted], USUAL)
 
-    lines = _around(upright_lines(texture) + upright_lines(texture.mT).mT, 0, last)
-    framed = strange(lines) & (lines > STRAIGHT * energy)
-    lettered = strange(energy) & strange(energy / _around(activity, 0, last) ** 2)
+    def ruled(energy: Planes, lines: Planes) -> NDArray[np.bool]:
+        return strange(lines) & (lines > STRAIGHT * energy)
+
+    # Gilding can differ from the paint beside it in colour alone.
+    framed = ruled(energy, lines) | ruled(*_energies(chroma, patching.cell // 2, patching.side))
+    lettered = strange(energy) & strange(energy / _around(activity, 0, patching.side - 1) ** 2)
     return (painted & (_around((framed | lettered).astype(np.float32), BERTH, BERTH) == 0))[0]
