@@ -35,7 +35,7 @@ DAMAGED_CHROMA = 1.2  # Times as much, since JPEG has taken most of the input's 
 GENERIC_STRENGTH = 0.95  # A prior's is a guess, and too much shows more than too little.
 
 CONTOURS = 0.08  # The share of a picture that coarse texture is kept off, so that it cannot fray the drawing.
-DAMAGED_CONTOURS = 0.25  # JPEG has frayed it already.
+DAMAGED_CONTOURS = 0.2  # JPEG has frayed it already.
 LEAST_CONTOUR = 0.0005  # Luma to a pixel. A plain picture has no drawing, however its slopes rank.
 
 HALVING_SCALE = 7  # From this factor on, the drawing has no detail that half size would lose.
