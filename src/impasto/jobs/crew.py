@@ -8,7 +8,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any, Protocol
 
-import numpy as np
 from threadpoolctl import threadpool_limits
 
 from impasto.imaging.planes import Pixels
@@ -77,8 +76,6 @@ def count_hands() -> int:
 @contextmanager
 def block_threads() -> Iterator[ThreadPoolExecutor]:
     """One for each core, with the process set up for them."""
-    # Once glibc has freed a block this large, it reuses memory instead of mapping it anew for each array.
-    np.empty(31 * 2**20, np.uint8)
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(count_hands()) as pool:
         yield pool
 

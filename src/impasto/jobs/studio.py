@@ -18,6 +18,7 @@ from impasto.imaging.resample import resample_pixels
 from impasto.imaging.scan import Scan, Source, StrPath
 from impasto.jobs.commission import Commission, Palette
 from impasto.jobs.lenders import Lenders
+from impasto.jobs.memory import recycle_memory
 from impasto.jobs.physical import Ruler
 from impasto.jobs.plan import BLOCK, Painter, Plan, finished
 from impasto.jobs.request import PictureOptions
@@ -80,6 +81,7 @@ class Studio:
         device: str = "auto",
         self_similarity: SelfSimilarity | None = None,
     ) -> None:
+        recycle_memory()
         require(method in METHODS, f"unknown method {method!r}; use {', '.join(METHODS)}")
         require(
             0 <= strength <= MAX_STRENGTH, f"the texture must be from 0 to {MAX_STRENGTH}, not {strength:g}"
@@ -121,6 +123,7 @@ class Studio:
         return {name: value for name, value in vars(self).items() if not name.startswith("_")}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
+        recycle_memory()
         vars(self).update(state)
         self._start_caches()
 
