@@ -3,7 +3,7 @@
 from functools import partial, reduce
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from impasto.imaging.planes import Pixels, Planes, pixel_size
 from impasto.imaging.region import Region, Size
@@ -26,7 +26,7 @@ def _areas(pixels: Pixels, level: int, region: Region) -> Planes:
 def _touched(area: NDArray[np.bool], block: Region, seen: Region, source: Size, size: Size) -> Region:
     """The part of a block around an area, which is given for the pixels `seen`."""
 
-    def span(marked: NDArray[np.bool], start: int, factor: float) -> range:
+    def span(marked: ArrayLike, start: int, factor: float) -> range:
         first, last = np.flatnonzero(marked)[[0, -1]] + start
         return range(int((first - 1) * factor), int((last + 2) * factor) + 1)
 
