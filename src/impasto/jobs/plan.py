@@ -7,7 +7,8 @@ import numpy as np
 
 from impasto.imaging.margins import keep_margins_pure
 from impasto.imaging.picture import Picture
-from impasto.imaging.planes import Pixels, Planes, as_grey, to_pixels
+from impasto.imaging.planes import Pixels, Planes, as_grey, pixel_size, to_pixels, to_planes
+from impasto.imaging.project import project, projection_margin
 from impasto.imaging.region import Region, Size
 from impasto.imaging.resample import resample_pixels
 from impasto.imaging.stream import Layout
@@ -18,6 +19,16 @@ Painter = Callable[[Region], Planes]
 """What a method provides: the colours of one block, which the caller may change."""
 
 
+def _opacity(alpha: Pixels, size: Size, block: Region) -> Planes:
+    """Bicubic, with soft edges making up for the overshoot that clear and opaque areas cannot hold."""
+    source = pixel_size(alpha)
+    window = block.grown(projection_margin(max(np.array(size) / source))) & size.region
+    plain = resample_pixels(alpha, size, window).clip(0, 1)
+    projected = plain.copy()
+    project(projected, window, size, lambda part: to_planes(alpha[part.slices]), source)
+    return np.where(np.abs(plain - 0.5) < 0.499, projected, plain)[:, *block.within(window)]
+
+
 def finished(paint: Painter, picture: Picture, size: Size, block: Region) -> Planes:
     """A block in the picture's own channels, with what must hold for every method."""
     planes = paint(block)
@@ -26,7 +37,7 @@ def finished(paint: Painter, picture: Picture, size: Size, block: Region) -> Pla
     keep_margins_pure(planes, block, picture.pixels, size)
     if picture.alpha is None:
         return planes
-    return np.concatenate([planes, resample_pixels(picture.alpha, size, block)])
+    return np.concatenate([planes, _opacity(picture.alpha, size, block)])
 
 
 @dataclass(frozen=True)

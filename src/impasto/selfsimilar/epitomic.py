@@ -22,6 +22,7 @@ DRAWS = 64_000
 EXAMPLES = 16_000  # Kept of those, with a leaning to contrast.
 LESSONS = 5_000  # Those of the examples that the epitome is learned from.
 LEAST_VARIANCE = 1  # As large as a patch's own. With less, posteriors near 1 silence the local match.
+MAX_BAND = 1  # The strongest that a high band may be, against its patch.
 PLAIN = 1.5 * CONTRAST_FLOOR  # A patch with less contrast is mostly noise, and is left to the local search.
 
 
@@ -57,7 +58,8 @@ def _examples(
         both[:, chosen] = change(both[:, chosen])
     smooth, high = both.transpose(0, 2, 3, 1)
     shapes, contrast = normalised(smooth)
-    return shapes, high / contrast
+    # Hatching that smooths away has almost no contrast, and its band would be scaled up without limit.
+    return shapes, high / np.maximum(contrast, high.std(axis=(0, 1)) / MAX_BAND)
 
 
 def _listed(patches: Patches) -> Patches:
