@@ -26,7 +26,7 @@ def _opacity(alpha: Pixels, size: Size, block: Region) -> Planes:
     plain = resample_pixels(alpha, size, window).clip(0, 1)
     projected = plain.copy()
     project(projected, window, size, lambda part: to_planes(alpha[part.slices]), source)
-    return np.where(np.abs(plain - 0.5) < 0.499, projected, plain)[:, *block.within(window)]
+    return (plain + 4 * plain * (1 - plain) * (projected - plain))[:, *block.within(window)]
 
 
 def finished(paint: Painter, picture: Picture, size: Size, block: Region) -> Planes:
