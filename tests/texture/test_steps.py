@@ -1,19 +1,21 @@
 """Index, noise, transfer and projection, each on its own."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from helpers import consistency, small
 from hypothesis import given
 from hypothesis import strategies as st
 
-from impasto.imaging.planes import to_planes
-from impasto.imaging.project import project
+from impasto.imaging.planes import read_planes
+from impasto.imaging.project import projected
 from impasto.imaging.region import Region, Size
 from impasto.texture.index import Index
 from impasto.texture.noise import noise
 from impasto.texture.patches import Matches, Patching
 from impasto.texture.screening import shows_paint
-from impasto.texture.transfer import transfer
+from impasto.texture.transfer import Texture
 
 PATCHING = Patching(cell=4, side=8, stride=6, step=3, context=6, focus=10)
 regions = st.builds(
@@ -56,12 +58,10 @@ def test_continuing_matches_copy_maps_of_any_depth_exactly(region, depth):
     rows, columns = np.meshgrid(
         np.array(patches.rows) * 6 + 7, np.array(patches.columns) * 6 + 9, indexing="ij"
     )
-    laid = transfer(
-        atlas,
-        Matches(patches, rows, columns, np.ones(rows.shape, np.float32)),
-        PATCHING,
-        region,
-        average=False,
+    matches = Matches(patches, rows, columns, np.ones(rows.shape, np.float32))
+    laid, halved = Texture([[atlas, atlas[:2, ::2, ::2]]], PATCHING).transfer(matches, region, average=False)
+    np.testing.assert_allclose(
+        halved, atlas[:2, ::2, ::2][:, *region.shifted(36, 28).cells(2).slices], atol=1e-5
     )
     np.testing.assert_allclose(laid, atlas[:, *region.shifted(36, 28).slices], atol=1e-5)
 
@@ -73,13 +73,8 @@ def test_overlaps_keep_the_variance_or_the_mean(average):
     region = Size(1200, 1200).region
     patches = PATCHING.covering(region)
     rows, columns = random.integers(200, size=(2, *patches.size))
-    laid = transfer(
-        atlas,
-        Matches(patches, rows, columns, np.ones(rows.shape, np.float32)),
-        PATCHING,
-        region,
-        average=average,
-    )
+    matches = Matches(patches, rows, columns, np.ones(rows.shape, np.float32))
+    (laid,) = Texture([[atlas]], PATCHING).transfer(matches, region, average=average)
     power_by_phase = (laid**2).reshape(50, 24, 50, 24).mean(axis=(0, 2))
     np.testing.assert_allclose(power_by_phase, 1, atol=1e-5 if average else 0.13)
 
@@ -89,7 +84,7 @@ def test_projection_makes_anything_shrink_to_the_source(scale):
     source = small(20, 15)
     size = Size(round(20 * scale), round(15 * scale))
     planes = np.random.default_rng(0).normal(0.5, 0.05, (3, size.height, size.width)).astype(np.float32)
-    project(planes, size.region, size, lambda part: to_planes(source[part.slices]), Size(20, 15))
+    planes = projected(lambda _: planes, size.region, size, partial(read_planes, source), Size(20, 15))
     assert consistency(planes.transpose(1, 2, 0), source) > 55
 
 

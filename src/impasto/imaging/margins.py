@@ -39,13 +39,12 @@ def keep_margins_pure(planes: Planes, block: Region, pixels: Pixels, size: Size)
     source = pixel_size(pixels)
     nearby = source_of(source, size, block)
     for colour, level in enumerate((0, np.iinfo(pixels.dtype).max)):
-        if (pixels[*nearby.slices, 0] == level).any() and (
-            area := _areas(pixels, level, nearby)[0] > 0
-        ).any():
-            part = _touched(area, block, nearby, source, size)
-            if part.rows and part.columns:
-                # The enlarged mask passes ½ at the area's edge: purity starts there, after a short fade.
-                weight = (4 * resample(partial(_areas, pixels, level), source, size, part) - 1).clip(0, 1)
-                colours = planes[:, *part.within(block)]
-                colours *= 1 - weight
-                colours += colour * weight
+        if level not in pixels[*nearby.slices, 0]:  # Much quicker to rule out than an area.
+            continue
+        area = _areas(pixels, level, nearby)[0] > 0
+        if area.any() and min((part := _touched(area, block, nearby, source, size)).size) > 0:
+            # The enlarged mask passes ½ at the area's edge: purity starts there, after a short fade.
+            weight = (4 * resample(partial(_areas, pixels, level), source, size, part) - 1).clip(0, 1)
+            colours = planes[:, *part.within(block)]
+            colours *= 1 - weight
+            colours += colour * weight

@@ -2,12 +2,11 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable
 from concurrent.futures import Future
 
 import numpy as np
 
-from impasto.imaging.planes import Planes
+from impasto.imaging.planes import Planes, Reader
 from impasto.imaging.region import Region, Size
 
 
@@ -17,7 +16,7 @@ class Mosaic:
     Any number of threads may read. At most `memory` bytes of tiles are kept.
     """
 
-    def __init__(self, size: Size, side: int, compute: Callable[[Region], Planes], memory: int) -> None:
+    def __init__(self, size: Size, side: int, compute: Reader, memory: int) -> None:
         self.size = size
         self._side = side
         self._compute = compute

@@ -1,17 +1,21 @@
 """The two layouts of image data, and the way between them."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from impasto.imaging.region import Size
+from impasto.imaging.region import Region, Size
 
 Pixels = NDArray[np.unsignedinteger[Any]]
 """(height, width, channels) in 8 or 16 bits, as files hold them."""
 
 Planes = NDArray[np.float32]
 """(channels, height, width) in floats, as the methods compute. Colours run from 0 to 1."""
+
+Reader = Callable[[Region], Planes]
+"""An image that gives any region when asked, whether it holds it or must compute it."""
 
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 LUMA_CHROMA = np.array([LUMA, [-0.169, -0.331, 0.5], [0.5, -0.419, -0.081]], np.float32)
@@ -29,6 +33,10 @@ def to_planes(pixels: Pixels) -> Planes:
     planes = pixels.transpose(2, 0, 1).astype(np.float32, order="C")
     planes /= np.iinfo(pixels.dtype).max
     return planes
+
+
+def read_planes(pixels: Pixels, region: Region) -> Planes:
+    return to_planes(pixels[region.slices])
 
 
 def to_pixels(planes: Planes, out: Pixels | None = None) -> Pixels:

@@ -19,6 +19,10 @@ class Size(NamedTuple):
     def region(self) -> "Region":
         return Region(0, 0, self.width, self.height)
 
+    def scale_from(self, source: "Size") -> float:
+        """The factor that enlarges `source` to this. Rounding can make two; this is the larger."""
+        return max(self.width / source.width, self.height / source.height)
+
 
 class Region(NamedTuple):
     """Columns from `left` up to `right` and rows from `top` up to `bottom`, as in Pillow's boxes."""

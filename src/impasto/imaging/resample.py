@@ -5,14 +5,13 @@ banded matrix, which puts the work in BLAS and keeps a window in phase with the 
 """
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from impasto.imaging.planes import Pixels, Planes, pixel_size, size_of, to_planes
+from impasto.imaging.planes import Pixels, Planes, Reader, pixel_size, read_planes, size_of
 from impasto.imaging.region import Region, Size
 
 RUN = 32  # Samples per matrix product: longer runs multiply more zeros, shorter ones make more calls.
@@ -22,6 +21,15 @@ REACH = 2  # The kernel's radius, in pixels of the coarser image.
 def cubic(distance: NDArray[np.float64]) -> NDArray[np.float64]:
     x = np.abs(distance)
     return np.where(x < 1, (1.5 * x - 2.5) * x * x + 1, np.where(x < 2, ((2.5 - 0.5 * x) * x - 4) * x + 2, 0))
+
+
+def _scattered(weights: NDArray[np.float32], columns: NDArray[np.intp]) -> NDArray[np.float32]:
+    """A matrix with each row's weights in its `columns`. Those that share one add up."""
+    dense = np.zeros((len(weights), columns.max() + 1), np.float32)
+    np.add.at(
+        dense.ravel(), (columns + np.arange(0, dense.size, dense.shape[1])[:, None]).ravel(), weights.ravel()
+    )
+    return dense
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,20 +48,22 @@ class Filter:
 
     def matrix(self) -> NDArray[np.float32]:
         """The map as a dense matrix over `source`."""
-        dense = np.zeros((len(self), len(self.source)), np.float32)
-        np.add.at(dense, (np.arange(len(self))[:, None], self.taps - self.source.start), self.weights)
-        return dense
+        return _scattered(self.weights, self.taps - self.source.start)
 
     @cached_property
     def _runs(self) -> list[tuple[slice, slice, NDArray[np.float32]]]:
         length = max(8, RUN * len(self) // max(len(self), len(self.source)))
-        runs = []
-        for start in range(0, len(self), length):
-            target = slice(start, start + length)
-            part = Filter(self.taps[target], self.weights[target])
-            first = part.source.start - self.source.start
-            runs.append((target, slice(first, first + len(part.source)), part.matrix()))
-        return runs
+        starts = np.arange(0, len(self), length)
+        taps = self.taps - self.source.start
+        firsts, ends = (
+            np.minimum.reduceat(taps, starts).min(axis=1),
+            np.maximum.reduceat(taps, starts).max(axis=1) + 1,
+        )
+        band = _scattered(self.weights, taps - firsts.repeat(length)[: len(self), None])
+        return [
+            (slice(start, start + length), slice(first, end), band[start : start + length, : end - first])
+            for start, first, end in np.column_stack([starts, firsts, ends]).tolist()
+        ]
 
     def down_columns(self, planes: Planes) -> Planes:
         result = np.empty((len(planes), len(self), planes.shape[2]), np.float32)
@@ -102,21 +112,18 @@ def source_of(size: Size, target: Size, region: Region, cell: int = 1) -> Region
     return Region.spanning(*(each.source for each in _filters(size, target, region, cell)))
 
 
-def resample(
-    read: Callable[[Region], Planes], size: Size, target: Size, region: Region, cell: int = 1
-) -> Planes:
+def resample(read: Reader, size: Size, target: Size, region: Region, cell: int = 1) -> Planes:
     """One region of an image resized from `size` to `target`, reading only what it needs.
 
     With `cell`, one sample stands for that many target pixels a side, and `region` counts such cells.
     """
     if size.region.scaled(cell).size == target and region & size.region == region:
-        return read(region).copy()
+        return np.require(read(region), requirements=["OWNDATA"])
     return apply(*_filters(size, target, region, cell), read(source_of(size, target, region, cell)))
 
 
 def resample_pixels(pixels: Pixels, target: Size, region: Region) -> Planes:
-    size = pixel_size(pixels)
-    return resample(lambda part: to_planes(pixels[part.slices]), size, target, region)
+    return resample(partial(read_planes, pixels), pixel_size(pixels), target, region)
 
 
 def resize(planes: Planes, target: Size) -> Planes:

@@ -1,36 +1,37 @@
 """A plan: every decision about one enlargement. Any region of the output is a pure function of it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from impasto.imaging.margins import keep_margins_pure
 from impasto.imaging.picture import Picture
-from impasto.imaging.planes import Pixels, Planes, as_grey, pixel_size, to_pixels, to_planes
-from impasto.imaging.project import project, projection_margin
+from impasto.imaging.planes import Pixels, Planes, Reader, as_grey, pixel_size, read_planes, to_pixels
+from impasto.imaging.project import projected
 from impasto.imaging.region import Region, Size
 from impasto.imaging.resample import resample_pixels
 from impasto.imaging.stream import Layout
 
 BLOCK = 768
 
-Painter = Callable[[Region], Planes]
-"""What a method provides: the colours of one block, which the caller may change."""
-
 
 def _opacity(alpha: Pixels, size: Size, block: Region) -> Planes:
     """Bicubic, with soft edges making up for the overshoot that clear and opaque areas cannot hold."""
-    source = pixel_size(alpha)
-    window = block.grown(projection_margin(max(np.array(size) / source))) & size.region
-    plain = resample_pixels(alpha, size, window).clip(0, 1)
-    projected = plain.copy()
-    project(projected, window, size, lambda part: to_planes(alpha[part.slices]), source)
-    return (plain + 4 * plain * (1 - plain) * (projected - plain))[:, *block.within(window)]
+
+    def clipped(region: Region) -> Planes:
+        return resample_pixels(alpha, size, region).clip(0, 1)
+
+    plain = clipped(block)
+    faithful = projected(clipped, block, size, partial(read_planes, alpha), pixel_size(alpha))
+    return plain + 4 * plain * (1 - plain) * (faithful - plain)
 
 
-def finished(paint: Painter, picture: Picture, size: Size, block: Region) -> Planes:
-    """A block in the picture's own channels, with what must hold for every method."""
+def finished(paint: Reader, picture: Picture, size: Size, block: Region) -> Planes:
+    """A block in the picture's own channels, with what must hold for every method.
+
+    `paint` is all that a method provides. What it gives is changed in place.
+    """
     planes = paint(block)
     if picture.is_neutral:
         planes = as_grey(planes).repeat(picture.pixels.shape[2], axis=0)
@@ -45,7 +46,7 @@ class Plan:
     layout: Layout
     size: Size
     """Of the whole enlargement, of which the layout may hold a part."""
-    paint: Painter
+    paint: Reader
 
     def render(self, region: Region) -> Pixels:
         """A crop of whole blocks on a fixed grid, so that all ways to tile the output agree."""

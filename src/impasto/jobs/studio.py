@@ -14,13 +14,14 @@ from impasto.errors import OptionError, require
 from impasto.imaging.compression import jpeg_quality
 from impasto.imaging.folders import images_in
 from impasto.imaging.picture import Picture
+from impasto.imaging.planes import Reader
 from impasto.imaging.resample import resample_pixels
 from impasto.imaging.scan import Scan, Source, StrPath
 from impasto.jobs.commission import Commission, Palette
 from impasto.jobs.lenders import Lenders
 from impasto.jobs.memory import recycle_memory
 from impasto.jobs.physical import Ruler
-from impasto.jobs.plan import BLOCK, Painter, Plan, finished
+from impasto.jobs.plan import BLOCK, Plan, finished
 from impasto.jobs.request import PictureOptions
 from impasto.jobs.sizing import Frame
 from impasto.jobs.sources import SourcePainter
@@ -187,7 +188,7 @@ class Studio:
 
     def plan(self, commission: Commission) -> Plan:
         picture, size = commission.picture, commission.frame.size
-        paint: Painter
+        paint: Reader
         if self.method == "bicubic":
             paint = partial(resample_pixels, picture.pixels, size)
         elif self.self_similarity:

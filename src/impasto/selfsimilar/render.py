@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from impasto.imaging.planes import Pixels, Planes, as_grey, pixel_size, to_planes
-from impasto.imaging.project import project, projection_margin
+from impasto.imaging.planes import Pixels, Planes, as_grey, pixel_size, read_planes
+from impasto.imaging.project import projected
 from impasto.imaging.region import Region, Size
 from impasto.imaging.resample import resample, resample_pixels
 from impasto.selfsimilar.bands import Plane, cut, smoothed, smoothing_kernel
@@ -41,28 +41,17 @@ class SelfSimilarPainter:
         luma = self._luma(len(self._sizes) - 1, block)
         if self._pixels.shape[2] == 1:
             return luma
-        window = self._window(size, block)
-        colours = resample_pixels(self._pixels, size, window)
-        project(colours, window, size, self._colours, source)
-        colours = colours[:, *block.within(window)]
+        bicubic = partial(resample_pixels, self._pixels, size)
+        colours = projected(bicubic, block, size, partial(read_planes, self._pixels), source)
         return colours + (luma - as_grey(colours))
-
-    def _colours(self, region: Region) -> Planes:
-        return to_planes(self._pixels[region.slices])
-
-    def _window(self, size: Size, region: Region) -> Region:
-        return region.grown(projection_margin(max(np.array(size) / self._sizes[0]))) & size.region
 
     def _luma(self, level: int, region: Region) -> Planes:
         if not level:
-            return as_grey(self._colours(region))
-        size = self._sizes[level]
-        window = self._window(size, region)
-        planes = self._step(level, window)[None]
-        project(planes, window, size, partial(self._luma, 0), self._sizes[0])
-        return planes[:, *region.within(window)]
+            return as_grey(read_planes(self._pixels, region))
+        sizes = self._sizes
+        return projected(partial(self._step, level), region, sizes[level], partial(self._luma, 0), sizes[0])
 
-    def _step(self, level: int, window: Region) -> Plane:
+    def _step(self, level: int, window: Region) -> Planes:
         """X in the paper, over a window. Patches lie on a grid anchored to the whole, so windows agree."""
         settings, (before, size) = self._settings, self._sizes[level - 1 : level + 1]
         side, stride = settings.patch, settings.stride
@@ -101,7 +90,7 @@ class SelfSimilarPainter:
             bands = (bands * np.outer(taper, taper)[..., None]).reshape(side, side, -1, len(lefts))
             for y, x in np.ndindex(side, side):
                 high[first * stride + y :: stride, x::stride][: bands.shape[2], : len(lefts)] += bands[y, x]
-        return (enlarged + high)[window.within(covered)]
+        return (enlarged + high)[None, *window.within(covered)]
 
     def _extended(self, level: int, region: Region) -> Plane:
         """A level's luma, with its edges repeated beyond it."""

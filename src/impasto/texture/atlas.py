@@ -1,9 +1,7 @@
 """References, prepared once for one factor: their texture in one array, and an index of their patches."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import product
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,27 +12,14 @@ from impasto.imaging.region import Region, Size
 from impasto.imaging.resample import resize
 from impasto.texture.enlargement import Enlargement
 from impasto.texture.index import TAG_DEPTH, Index
-from impasto.texture.model import Levels, Model
+from impasto.texture.model import Model
 from impasto.texture.noise import noise
-from impasto.texture.patches import Matches
-from impasto.texture.transfer import transfer
+from impasto.texture.patches import Levels, Matches
+from impasto.texture.transfer import Texture
 
 MIRRORS = ((), (2,), (1,), (1, 2))  # Axes to flip. No turns: they would lay brushwork across its light.
 MAX_GAIN = 2.5
 MIN_USABLE = 0.05  # If screening leaves a smaller share, the references are taken as they are.
-
-
-def _stack(maps: Sequence[NDArray[Any]]) -> NDArray[Any]:
-    """One below the other, with zeros beside the narrower ones."""
-    sizes = [size_of(each) for each in maps]
-    # Rows a power of two apart would compete for the same few places in the processor's cache.
-    shape = (len(maps[0]), sum(size.height for size in sizes), max(size.width for size in sizes) | 16)
-    stacked = np.zeros(shape, maps[0].dtype)
-    top = 0
-    for each, (width, height) in zip(maps, sizes, strict=True):
-        stacked[:, top : top + height, :width] = each
-        top += height
-    return stacked
 
 
 class Atlas:
@@ -63,21 +48,22 @@ class Atlas:
         if np.concatenate([screen.ravel() for screen in screens]).mean() < MIN_USABLE:
             screens = [np.ones_like(screen) for screen in screens]
 
+        widest = max(screen.shape[2] for screen in screens) + patching.side - 1
         textures, usable, vectors, amplitudes, origins = [], [], [], [], []
         self._lender_of_row: list[int] = []
         for ((number, guide, texture), screen), axes in product(zip(analysed, screens, strict=True), mirrors):
             found = model.describe(np.ascontiguousarray(np.flip(guide, axes)), patching, patching.step)
-            starts = np.flip(screen, axes)
-            kept = starts[0, :: patching.step, :: patching.step]
+            starts = np.flip(screen, axes)[0]
+            kept = starts[:: patching.step, :: patching.step]
             textures.append([np.flip(level, axes) for level in texture])
-            usable.append(np.pad(starts, ((0, 0), *[(0, patching.side - 1)] * 2)))
+            usable.append(np.pad(starts, ((0, patching.side - 1), (0, widest - starts.shape[1]))))
             vectors.append(found.vectors[kept])
             amplitudes.append(found.amplitude[kept])
             origins.append(np.argwhere(kept) * patching.step + (len(self._lender_of_row), 0))
-            self._lender_of_row += [number] * usable[-1].shape[1]
+            self._lender_of_row += [number] * len(usable[-1])
 
-        self._texture = [_stack(level) for level in zip(*textures, strict=True)]
-        self._usable = _stack(usable)[0]
+        self._texture = Texture(textures, patching)
+        self._usable = np.vstack(usable)
         self._index = Index(np.concatenate(vectors))
         self._amplitudes = np.concatenate(amplitudes)
         self._origins = np.concatenate(origins)
@@ -125,15 +111,6 @@ class Atlas:
         spread = np.array(self._lender_of_row)[matches.rows].repeat(stride, axis=0).repeat(stride, axis=1)
         return spread[region.within(matches.patches.scaled(stride))]
 
-    def transfer(self, matches: Matches, region: Region, texture: Levels = ()) -> Levels:
-        """Eq. 2: the matched texture over a region of the output, or other maps of the one reference."""
-        return [
-            transfer(
-                maps,
-                matches,
-                replace(self.patching, cell=self.patching.cell >> level),
-                region.cells(2**level),
-                average=self._model.averages,
-            )
-            for level, maps in enumerate(texture or self._texture)
-        ]
+    def transfer(self, matches: Matches, region: Region) -> Levels:
+        """Eq. 2: the matched texture over a region of the output."""
+        return self._texture.transfer(matches, region, average=self._model.averages)

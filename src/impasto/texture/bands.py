@@ -10,8 +10,8 @@ from impasto.imaging.planes import Planes, as_luma_chroma, size_of
 from impasto.imaging.region import Region
 from impasto.imaging.resample import resize
 from impasto.texture.enlargement import Enlargement
-from impasto.texture.model import Levels, Model, setting
-from impasto.texture.patches import Descriptors, Patching
+from impasto.texture.model import Model, setting
+from impasto.texture.patches import Descriptors, Levels, Patching
 from impasto.texture.screening import shows_paint
 
 FREQUENCIES = 7  # Cosines a side that describe a patch's shape.

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from impasto.imaging.mosaic import Mosaic
-from impasto.imaging.planes import Pixels, Planes, as_grey, as_rgb, pixel_size, to_planes
+from impasto.imaging.planes import Pixels, Planes, as_grey, as_rgb, pixel_size, read_planes, to_planes
 from impasto.imaging.region import Region, Size
 from impasto.imaging.resample import resample
 
@@ -21,7 +21,7 @@ WIDE = 14 * TILE  # Past this, two rows of tiles do not fit, so only the last fe
 
 
 def _source(pixels: Pixels, region: Region) -> Planes:
-    return as_rgb(to_planes(pixels[region.slices]))
+    return as_rgb(read_planes(pixels, region))
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Enlargement:
     def __init__(self, pixels: Pixels, size: Size, upscaler: LearnedUpscaler, damage: float = 0) -> None:
         self.size = size
         self.source_size = pixel_size(pixels)
-        self.scale = max(size.width / self.source_size.width, size.height / self.source_size.height)
+        self.scale = size.scale_from(self.source_size)
         self._pixels = pixels
         self._given = partial(_source, pixels)
         self.damage = damage

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from impasto.imaging.planes import Planes
 from impasto.imaging.region import Region
 from impasto.texture.enlargement import Enlargement
-from impasto.texture.model import Levels, Model
-from impasto.texture.patches import Descriptors, Patching
+from impasto.texture.model import Model
+from impasto.texture.patches import Descriptors, Levels, Patching
 
 VGG_MARGIN = 3  # Cells that relu3_1 sees around its own.
 

@@ -56,7 +56,7 @@ class Index:
         tags = np.random.default_rng(0).standard_normal((TAG_DEPTH, len(points)), np.float32)
         tagged = np.vstack([_lift(points), tags / np.linalg.norm(tags, axis=0)]).T.copy()
         self._members = [places % len(points) for places in self._group(np.concatenate(homes))]
-        self._points = [tagged[members].T for members in self._members]
+        self._points = [tagged[members].T.copy() for members in self._members]
 
     def nearest(self, queries: Vectors, tastes: Vectors) -> NDArray[np.intp]:
         """With `tastes` of zero, the nearest points. Longer ones give chance more say."""

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar, Literal
@@ -14,12 +14,10 @@ from impasto.imaging.compression import coarseness
 from impasto.imaging.planes import Pixels, Planes
 from impasto.imaging.region import Region, Size
 from impasto.texture.enlargement import Enlargement, LearnedUpscaler
-from impasto.texture.patches import Descriptors, Patching
+from impasto.texture.patches import Descriptors, Levels, Patching
 
 Kind = Literal["bands", "features"]
 Network = Callable[..., Planes]
-Levels = Sequence[Planes]
-"""Maps of one area, each at half the size of the one before."""
 
 WORST_QUALITY = 25  # That a restorer is trained on. A worse JPEG is treated as this.
 OVERSTATEMENT = 1.25  # Of the damage, since an enlarged block shows more than softness does.

@@ -1,12 +1,17 @@
 """How an image is cut into patches, and what is known about each."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from impasto.imaging.planes import Planes
 from impasto.imaging.region import Region
+
+Levels = Sequence[Planes]
+"""Maps of one area, each at half the size of the one before."""
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,9 @@
 import hashlib
 import io
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import chain
 from typing import Literal, get_args
 
 import numpy as np
@@ -56,7 +58,8 @@ class Prior:
         """Its own and the smoother surfaces': a canvas has smooth passages, but paper has no ridges."""
         sheets = [self.sheets[name] for name in SURFACES[SURFACES.index(surface) :] if name in self.sheets]
         try:
-            parts = tuple(swatch for sheet in sheets for swatch in _cut(sheet))
+            with ThreadPoolExecutor() as decoders:
+                parts = tuple(chain.from_iterable(decoders.map(_cut, sheets)))
         except (OSError, ValueError, ArithmeticError, PIL.Image.DecompressionBombError) as error:
             raise ModelError(f"the model's {surface} is damaged; get a whole copy") from error
         identity = Identity(surface, hashlib.sha256(b"".join(sheets)).hexdigest())

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from impasto.imaging.planes import Planes
-from impasto.imaging.project import project, projection_margin
+from impasto.imaging.project import projected
 from impasto.imaging.region import Region
 from impasto.texture.atlas import Atlas
 from impasto.texture.enlargement import Enlargement
@@ -30,21 +30,20 @@ class TexturePainter:
     details: tuple["Detail", ...] = ()
 
     def __call__(self, block: Region) -> Planes:
-        enlargement, whole = self.enlargement, self.enlargement.size.region
-        window = (block.grown(self._margin) & whole).cells(POOLING).scaled(POOLING)
+        enlargement, margin = self.enlargement, self.model.geometry.fuser_margin
+        if self.model.projects:
+            # The margins can overlap: the fuser's error at a window's edge is too fine to affect projection.
+            source = enlargement.source, enlargement.source_size
+            return projected(self._unprojected, block, enlargement.size, *source, least_margin=margin)
+        window = block.grown(margin) & enlargement.size.region
+        return self._unprojected(window)[:, *block.within(window)]
+
+    def _unprojected(self, region: Region) -> Planes:
+        window = region.cells(POOLING).scaled(POOLING)
         planes = self._textured(window)
         for detail in self.details:
             detail.lay(planes, window)
-        if self.model.projects:
-            inside = window & whole
-            project(
-                planes[:, *inside.within(window)],
-                inside,
-                whole.size,
-                enlargement.source,
-                enlargement.source_size,
-            )
-        return planes[:, *block.within(window)]
+        return planes[:, *region.within(window)]
 
     def _textured(self, window: Region) -> Planes:
         model, enlargement, atlas = self.model, self.enlargement, self.atlas
@@ -55,9 +54,3 @@ class TexturePainter:
         if self.protection and (weight := self.protection.weight(window, enlargement.size)) is not None:
             planes += weight * (model.plain(enlargement, window) - planes)
         return planes
-
-    @property
-    def _margin(self) -> int:
-        # The margins can overlap: the fuser's error near a window's edge is too fine to affect projection.
-        reach = projection_margin(self.enlargement.scale) if self.model.projects else 0
-        return max(self.model.geometry.fuser_margin, reach)

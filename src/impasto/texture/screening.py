@@ -1,10 +1,13 @@
 """Tell paint from what else a reference may show: a frame, a blank margin, a label."""
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from impasto.imaging.planes import Planes
+from impasto.imaging.resample import Filter, apply
 from impasto.texture.patches import Patching
 
 BLANK = 0.3 / 255
@@ -15,19 +18,22 @@ USUAL = 0.3  # Lower than the median, because a frame can touch half of a small 
 BERTH = 2  # Cells that are left around what is strange.
 
 
-def _pooled(planes: Planes, cell: int) -> Planes:
-    """Means of each `cell` rows."""
-    return sum((planes[:, row::cell] for row in range(1, cell)), planes[:, ::cell]) / np.float32(cell)
+@lru_cache(maxsize=64)
+def _means(length: int, cell: int, before: int, after: int) -> Filter:
+    """For each cell of a line of pixels, the mean from `before` cells before it to `after` cells after."""
+    cells = sliding_window_view(
+        np.pad(np.arange(length // cell), (before, after), "reflect"), before + after + 1
+    )
+    taps = (cell * cells[..., None] + np.arange(cell)).reshape(len(cells), -1)
+    return Filter(taps, np.full(taps.shape, 1 / taps.shape[1], np.float32))
 
 
-def _spread(planes: Planes, before: int, after: int) -> Planes:
-    """Means down the columns, from `before` rows above to `after` rows below."""
-    padded = np.pad(planes, ((0, 0), (before, after), (0, 0)), mode="reflect")
-    return sliding_window_view(padded, before + after + 1, axis=1).mean(axis=-1)
-
-
-def _around(cells: Planes, before: int, after: int) -> Planes:
-    return _spread(_spread(cells, before, after).mT, before, after).mT
+def _around(planes: Planes, before: int, after: int, cell: tuple[int, int] = (1, 1)) -> Planes:
+    """The same on both axes, where a cell has this many rows and columns."""
+    down, across = (
+        _means(length, side, before, after) for length, side in zip(planes.shape[1:], cell, strict=True)
+    )
+    return apply(down, across, planes)
 
 
 def _energy(planes: Planes) -> Planes:
@@ -36,13 +42,10 @@ def _energy(planes: Planes) -> Planes:
 
 def _energies(planes: Planes, cell: int, side: int) -> tuple[Planes, Planes]:
     """For the patch that starts at each cell: all its energy, and that in upright or level lines."""
-
-    def upright_lines(planes: Planes) -> Planes:
-        return _pooled(_energy(_spread(_pooled(planes, cell), RUN // 2, RUN // 2)).mT, cell).mT
-
-    energy = _pooled(_pooled(_energy(planes), cell).mT, cell).mT
-    lines = upright_lines(planes) + upright_lines(planes.mT).mT
-    return _around(energy, 0, side - 1), _around(lines, 0, side - 1)
+    down, across = (_means(length, cell, RUN // 2, RUN // 2) for length in planes.shape[1:])
+    upright = _around(_energy(down.down_columns(planes)), 0, side - 1, (1, cell))
+    level = _around(_energy(across.along_rows(planes)), 0, side - 1, (cell, 1))
+    return _around(_energy(planes), 0, side - 1, (cell, cell)), upright + level
 
 
 def shows_paint(luma: Planes, chroma: Planes, activity: Planes, patching: Patching) -> NDArray[np.bool]:
@@ -56,7 +59,8 @@ def shows_paint(luma: Planes, chroma: Planes, activity: Planes, patching: Patchi
         return painted[0]
 
     def strange(values: Planes) -> NDArray[np.bool]:
-        return values > STRANGE**2 * np.quantile(values[painted], USUAL)
+        ranked = np.sort(values[painted])  # Ten times as quick as np.quantile, for a small swatch.
+        return values > STRANGE**2 * ranked[int(USUAL * len(ranked))]
 
     def ruled(energy: Planes, lines: Planes) -> NDArray[np.bool]:
         return strange(lines) & (lines > STRAIGHT * energy)

@@ -1,19 +1,41 @@
 """Eq. 2: lay the matched patches of the references side by side, at full size."""
 
+from collections.abc import Sequence
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from impasto.imaging.planes import Planes
+from impasto.imaging.planes import Planes, size_of
 from impasto.imaging.region import Region
-from impasto.texture.patches import Matches, Patching
+from impasto.texture.patches import Levels, Matches, Patching
+
+Shapes = tuple[tuple[int, int, int], ...]
+"""What one cell holds of each level: channels, rows and columns."""
 
 
-@cache
+def _as_cells(maps: Planes, side: int) -> NDArray[np.float32]:
+    """A view with the axes: rows of cells, columns of cells, and a cell's channels, rows and columns."""
+    width, height = size_of(maps)
+    return maps.reshape(len(maps), height // side, side, width // side, side).transpose(1, 3, 0, 2, 4)
+
+
+def _levels_in(cells: NDArray[np.float32], shapes: Shapes) -> list[NDArray[np.float32]]:
+    """Views that give each level's part of the last axis its shape."""
+    ends = np.cumsum([channels * rows * columns for channels, rows, columns in shapes])
+    parts = np.split(cells, ends[:-1], axis=-1)
+    return [part.reshape(*part.shape[:-1], *shape) for part, shape in zip(parts, shapes, strict=True)]
+
+
+def _whole_rows(cells: NDArray[np.float32]) -> NDArray[Any]:
+    """The last axis as one item, since NumPy is slow to loop over a few numbers."""
+    return cells.view(f"V{cells.shape[-1] * cells.itemsize}")[..., 0]
+
+
 def _fades(side: int, overlap: int) -> NDArray[np.float32]:
-    """Window profiles, indexed by whether the patch is averaged with the one before and the one after.
+    """The four profiles of a window, numbered as by `_joins`.
 
     Sine ramps keep the variance of unrelated zero-mean textures. Their squares sum to one.
     """
@@ -21,54 +43,78 @@ def _fades(side: int, overlap: int) -> NDArray[np.float32]:
     fades = np.ones((2, 2, side), np.float32)
     fades[0, :, :overlap], fades[1, :, :overlap] = ramp, ramp**2
     fades[:, 0, -overlap:], fades[:, 1, -overlap:] = ramp[::-1], ramp[::-1] ** 2
-    return fades
+    return fades.reshape(4, side)
 
 
-def _profiles(
-    along: NDArray[np.intp], across: NDArray[np.intp], stride: int, fades: NDArray[np.float32], average: bool
-) -> NDArray[np.float32]:
-    """Each patch's window along the first axis."""
+@cache
+def _windows(patching: Patching, shapes: Shapes) -> NDArray[np.float32]:
+    """A patch's weights, for each vertical and each horizontal profile."""
+    side, overlap = patching.side, patching.side - patching.stride
+    windows = np.empty((4, 4, side, side, np.prod(shapes, axis=1).sum()), np.float32)
+    for level in _levels_in(windows, shapes):
+        cell = level.shape[-1]
+        fades = _fades(side * cell, overlap * cell).reshape(4, side, cell)
+        level[:] = np.einsum("aiy,bjx->abijyx", fades, fades)[..., None, :, :]
+    return windows
+
+
+def _joins(along: NDArray[np.intp], across: NDArray[np.intp], stride: int, average: bool) -> NDArray[np.intp]:
+    """Along the first axis: 2 if a patch is averaged with the one before, plus 1 if with the one after."""
     averaged = np.full((len(along) + 1, along.shape[1]), average, np.intp)
     # A patch that continues its neighbour overlaps it with the very same pixels, which add in amplitude.
     averaged[1:-1] |= (np.diff(along, axis=0) == stride) & (np.diff(across, axis=0) == 0)
-    return fades[averaged[:-1], averaged[1:]]
+    return 2 * averaged[:-1] + averaged[1:]
 
 
-def transfer(atlas: Planes, matches: Matches, patching: Patching, region: Region, *, average: bool) -> Planes:
-    """One region of the mosaic of matched patches, from feature maps of any depth.
+class Texture:
+    """Maps of any depth, from parts of references that lie one below the other.
 
-    `atlas` and `region` have `patching.cell` pixels to a cell. Overlaps keep the texture's variance or,
-    with `average`, its mean.
+    They are stored cell by cell, all levels together, so that a patch is a few long runs of memory.
     """
-    cell = patching.cell
-    side, stride = patching.side * cell, patching.stride * cell
-    overlap = side - stride
-    fades = _fades(side, overlap)
-    vertical = (
-        _profiles(matches.rows, matches.columns, patching.stride, fades, average) * matches.gains[..., None]
-    )
-    horizontal = _profiles(matches.columns.T, matches.rows.T, patching.stride, fades, average).swapaxes(0, 1)
-    candidates = sliding_window_view(atlas, (side, side), axis=(1, 2))[:, ::cell, ::cell].transpose(
-        1, 2, 0, 3, 4
-    )
 
-    count = len(matches.patches.columns)
-    planes = np.empty((len(atlas), len(region.rows), len(region.columns)), np.float32)
-    heads, tails = np.zeros((2, len(atlas), stride, count, stride), np.float32)
-    above = None
-    for number, row in enumerate(matches.patches.rows):  # One row at a time stays in the processor's cache.
-        patches = candidates[matches.rows[number], matches.columns[number]]
-        patches *= np.einsum("jy,jx->jyx", vertical[number], horizontal[number])[:, None]
-        if above is not None:
-            patches[:, :, :overlap] += above[:, :, stride:]
-        above = patches
-        covered = matches.patches._replace(top=row, bottom=row + 1).scaled(stride)
-        if (part := covered & region).rows:
-            # NumPy copies short runs much faster than it adds them.
-            laid = patches[:, :, :stride].transpose(1, 2, 0, 3)
-            heads[:], tails[:, :, 1:, :overlap] = laid[..., :stride], laid[:, :, :-1, stride:]
-            lines = [
-                each.reshape(len(atlas), stride, -1)[:, *part.within(covered)] for each in (heads, tails)
-            ]
-            np.add(lines[0], lines[1], out=planes[:, *part.within(region)])
-    return planes
+    def __init__(self, parts: Sequence[Levels], patching: Patching) -> None:
+        self._patching = patching
+        sides = [patching.cell >> level for level in range(len(parts[0]))]
+        self._shapes = tuple((len(maps), side, side) for maps, side in zip(parts[0], sides, strict=True))
+        sizes = [size_of(part[0]).region.cells(patching.cell).size for part in parts]
+        height, width = sum(size.height for size in sizes), max(size.width for size in sizes)
+        # Rows a power of two apart would compete for the same few places in the processor's cache.
+        cells = np.zeros((height, width | 1, np.prod(self._shapes, axis=1).sum()), np.float32)
+        top = 0
+        for part, (width, height) in zip(parts, sizes, strict=True):
+            places = _levels_in(cells[top : top + height, :width], self._shapes)
+            for place, maps, side in zip(places, part, sides, strict=True):
+                _whole_rows(place)[:] = _whole_rows(_as_cells(np.ascontiguousarray(maps), side))
+            top += height
+        self._patches = np.moveaxis(sliding_window_view(cells, (patching.side,) * 2, axis=(0, 1)), 2, -1)
+
+    def transfer(self, matches: Matches, region: Region, *, average: bool) -> Levels:
+        """A region of the matched patches. Overlaps keep the variance or, with `average`, the mean."""
+        stride, shapes = self._patching.stride, self._shapes
+        overlap = self._patching.side - stride
+        windows = _windows(self._patching, shapes)
+        vertical = _joins(matches.rows, matches.columns, stride, average)
+        horizontal = _joins(matches.columns.T, matches.rows.T, stride, average).T
+
+        covered = matches.patches.scaled(stride)
+        height, width = covered.size.height, covered.size.width
+        levels = [np.empty((depth, height * side, width * side), np.float32) for depth, side, _ in shapes]
+        places = [
+            _whole_rows(_as_cells(maps, side)).reshape(-1, stride, width // stride, stride, depth, side)
+            for maps, (depth, side, _) in zip(levels, shapes, strict=True)
+        ]
+        above = None
+        for row in range(len(matches.rows)):  # One row at a time stays in the processor's cache.
+            patches = self._patches[matches.rows[row], matches.columns[row]]
+            patches *= windows[vertical[row], horizontal[row]]
+            patches *= matches.gains[row, :, None, None, None]
+            if above is not None:
+                patches[:, :overlap] += above[:, stride:]
+            patches[1:, :stride, :overlap] += patches[:-1, :stride, stride:].copy()
+            for place, laid in zip(places, _levels_in(patches[:, :stride, :stride], shapes), strict=True):
+                place[row] = _whole_rows(laid).swapaxes(0, 1)
+            above = patches
+        return [
+            maps[:, *region.cells(2**level).within(covered.scaled(self._patching.cell >> level))]
+            for level, maps in enumerate(levels)
+        ]

@@ -6,7 +6,14 @@ from torch.nn import functional
 
 from impasto.imaging.planes import LUMA, LUMA_CHROMA
 from impasto.texture.render import POOLING
-from impasto.training.layers import BicubicPhases, ResidualBlock, convolution, full_precision, residual_blocks
+from impasto.training.layers import (
+    BicubicPhases,
+    ResidualBlock,
+    convolution,
+    full_precision,
+    pixel_shuffle,
+    residual_blocks,
+)
 
 CELL = POOLING // 2
 
@@ -27,7 +34,7 @@ class StructureUpscaler(nn.Module):
 
     def _enlarged(self, small: Tensor, features: Tensor) -> Tensor:
         detail = functional.conv2d(features, 0.05 * self.tail.weight, self.tail.bias, padding=1)
-        return functional.pixel_shuffle(self.bicubic(small) + detail, self.factor)
+        return pixel_shuffle(self.bicubic(small) + detail, self.factor)
 
 
 class Restorer(StructureUpscaler):
@@ -113,13 +120,13 @@ class Fuser(nn.Module):
         kernel = 4 * (self.sharpener - self.sharpener.mean())
         phases = torch.cat([functional.pad(kernel, [x, 1 - x, y, 1 - y]) for y in (0, 1) for x in (0, 1)])
         padded = functional.pad(drawing, [2] * 4, mode="replicate")
-        return functional.pixel_shuffle(functional.conv2d(padded, phases, stride=2), 2)
+        return pixel_shuffle(functional.conv2d(padded, phases, stride=2), 2)
 
 
 def compose(fused: Tensor, fine: Tensor) -> Tensor:
     """`impasto.texture.bands.compose`, with gradients."""
     colours, gain = fused.split([3, 1], dim=1)
-    doubled = functional.pixel_shuffle(BicubicPhases(2).to(fused.device)(colours), 2)
+    doubled = pixel_shuffle(BicubicPhases(2).to(fused.device)(colours), 2)
     return doubled + functional.interpolate(gain, scale_factor=2) * fine
 
 

@@ -13,6 +13,7 @@ from impasto.imaging.scan import open_scan
 from impasto.texture.atlas import Atlas
 from impasto.texture.bands import CONTOURS, DAMAGED_CONTOURS, fuser_settings
 from impasto.texture.model import setting
+from impasto.texture.transfer import Texture
 from impasto.training.damage import for_the_web
 from impasto.training.dataset import plain_name
 from impasto.training.networks import Networks
@@ -89,8 +90,8 @@ class Examples:
         assert networks.vgg
         layers = TEXTURE_LAYERS if "texture" in stage.weights else TEXTURE_LAYERS[:1]
         levels = [networks.run(VGGLayer(networks.vgg, name), reference) for name in layers]
-        texture = dict(zip(layers, atlas.transfer(matches, size.region, levels), strict=True))
-        return texture | {"truth": truth, "small": to_planes(small)}
+        texture = Texture([levels], atlas.patching).transfer(matches, size.region, average=model.averages)
+        return dict(zip(layers, texture, strict=True)) | {"truth": truth, "small": to_planes(small)}
 
     def _prior(self, surface: str, scale: float, quality: int | None) -> Atlas:
         """At two factors to a doubling and one quality, so that a few atlases serve a whole stage."""

@@ -24,6 +24,13 @@ def full_precision(tensor: Tensor) -> AbstractContextManager[Any]:
     return torch.autocast(tensor.device.type, enabled=False)
 
 
+def pixel_shuffle(phases: Tensor, factor: int) -> Tensor:
+    """PyTorch's, as two swaps of neighbouring axes, which ONNX Runtime does three times as fast."""
+    batch, channels, height, width = phases.shape
+    rows = phases.reshape(-1, factor, height * width).mT.reshape(-1, factor, height, width * factor)
+    return rows.transpose(1, 2).reshape(batch, channels // factor**2, height * factor, width * factor)
+
+
 class ResidualBlock(nn.Module):
     """Without batch normalisation (§3.1)."""
 
