@@ -24,11 +24,9 @@ def _extend(queries: Vectors) -> Vectors:
     return np.hstack([queries, np.ones((len(queries), 1), np.float32)])
 
 
-def _centroids(points: Vectors, count: int) -> Vectors:
-    sample = np.random.default_rng(0).permutation(len(points))[: count * SAMPLES_PER_CLUSTER]
-    points = points[sample]
-    centroids = points[:count]
-    for _ in range(ITERATIONS):
+def k_means(points: Vectors, centroids: Vectors, iterations: int) -> Vectors:
+    """Lloyd's algorithm, from a first guess. A cluster that empties is dropped."""
+    for _ in range(iterations):
         nearest = (_extend(points) @ _lift(centroids)).argmax(axis=1)
         members = (nearest == np.unique(nearest)[:, None]).astype(np.float32)
         centroids = members @ points / members.sum(axis=1, keepdims=True)
@@ -44,7 +42,9 @@ class Index:
 
     def __init__(self, points: Vectors) -> None:
         # A quarter of the usual √n clusters: each one searched costs a call as well as arithmetic.
-        centroids = _centroids(points, math.isqrt(len(points)) // 4 + 1)
+        count = math.isqrt(len(points)) // 4 + 1
+        sample = points[np.random.default_rng(0).permutation(len(points))[: count * SAMPLES_PER_CLUSTER]]
+        centroids = k_means(sample, sample[:count], ITERATIONS)
         closeness = _extend(points) @ _lift(centroids)
         used, clusters = np.unique(closeness.argmax(axis=1), return_inverse=True)
         self._centroids, closeness = centroids[used], closeness[:, used]

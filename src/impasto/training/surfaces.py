@@ -14,6 +14,7 @@ from impasto.imaging.planes import Pixels, Planes, as_luma_chroma, size_of, to_p
 from impasto.imaging.region import Region, Size
 from impasto.imaging.resample import resize
 from impasto.imaging.scan import open_scan
+from impasto.texture.index import k_means
 from impasto.texture.prior import Prior, evidence
 from impasto.training.batches import Pairs
 from impasto.training.examples import surface_of
@@ -63,10 +64,7 @@ def _traits(window: Planes) -> NDArray[np.float64]:
 def _typical(windows: Sequence[_Window], count: int, random: np.random.Generator) -> list[_Window]:
     """The window nearest to each centre that k-means finds."""
     traits = np.array([window.traits for window in windows])
-    centres = traits[random.permutation(len(traits))[:count]]
-    for _ in range(20):
-        nearest = np.linalg.norm(traits[:, None] - centres, axis=2).argmin(axis=1)
-        centres = np.array([traits[nearest == each].mean(axis=0) for each in np.unique(nearest)])
+    centres = k_means(traits, traits[random.permutation(len(traits))[:count]], iterations=20)
     return [windows[place] for place in np.linalg.norm(traits[:, None] - centres, axis=2).argmin(axis=0)]
 
 
