@@ -8,7 +8,7 @@ from hypothesis import settings
 
 import impasto
 from impasto.cli import run
-from impasto.jobs.studio import METHODS
+from impasto.jobs.planner import METHODS
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import tomllib
 import venv
 
 import pytest
@@ -11,8 +12,14 @@ from PIL import Image
 pytestmark = [pytest.mark.download, pytest.mark.linux]
 
 
-@pytest.mark.parametrize("route", ["wheel", "git"])
-def test_a_clean_install_enlarges_the_sample(here, route):
+def oldest_dependencies():
+    """They are sure to have wheels for the oldest Python only."""
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    return [each.replace(">=", "==") for each in project["dependencies"] if sys.version_info < (3, 12)]
+
+
+@pytest.mark.parametrize(("route", "pins"), [("wheel", []), ("git", oldest_dependencies())])
+def test_a_clean_install_enlarges_the_sample(here, route, pins):
     pip = [sys.executable, "-m", "pip", "--quiet"]
     if route == "wheel":
         subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir=dist", ROOT], check=True)
@@ -23,7 +30,7 @@ def test_a_clean_install_enlarges_the_sample(here, route):
     else:
         pytest.skip("not a git checkout")
     venv.create("env")
-    subprocess.run([*pip, "--python=env/bin/python", "install", "--no-compile", package], check=True)
+    subprocess.run([*pip, "--python=env/bin/python", "install", "--no-compile", package, *pins], check=True)
 
     subprocess.run(["env/bin/impasto", "sample"], check=True)
     assert Image.open("sample/landscape-8x.png").size == (1600, 1200)

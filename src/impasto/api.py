@@ -151,7 +151,7 @@ class Upscaler:
         notices = list(scan.notices)
         with hire(self._studio, self._cluster) as crew:
             commission = self._studio.commission(
-                scan, Picture.of(scan), frame, request.picture, notices, crew.rehearse
+                scan, Picture.of(scan), frame, request.picture, notices, crew.prepare
             )
             for notice in notices:
                 warnings.warn(f"{scan.name}: {notice}", stacklevel=2)
@@ -171,7 +171,7 @@ class Upscaler:
         """
         progress = options.pop("progress", lambda _done: None)
         request = self._request(scale, options)
-        originals = Originals([source, request.picture.get("protect"), *self._studio.protected])
+        originals = Originals([source, request.picture.get("protect"), *self._studio.originals])
         output = Output(source, Path(destination), request, self._studio, originals)
         with hire(self._studio, self._cluster) as crew:
             return output.make(crew, progress)

@@ -29,6 +29,10 @@ class RenderError(ImpastoError):
     """A part of the picture could not be rendered, here or on a cluster."""
 
 
+class Cancelled(BaseException):
+    """Ends a job in any thread as Ctrl-C would in the main one. It never reaches a caller."""
+
+
 def require(condition: object, otherwise: str) -> None:
     if not condition:
         raise OptionError(otherwise)

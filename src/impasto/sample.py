@@ -3,11 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from impasto.imaging.planes import Pixels, Planes, to_pixels
+from impasto.imaging.planes import Pixels, Plane, Planes, to_pixels
 from impasto.imaging.region import Region, Size
 from impasto.imaging.resample import resize
-
-Plane = NDArray[np.float32]
 
 PIXELS_PER_STROKE = 700
 THREAD = 5.3  # Pixels from one thread of the canvas to the next.

@@ -4,7 +4,7 @@ import pytest
 from helpers import files_in, largest_gap, load, save, small
 
 import impasto
-from impasto.jobs import studio
+from impasto.jobs import planner
 
 OUTPUTS = ["a.jpg", "b.png", "room 2/c.tif"]
 
@@ -50,8 +50,8 @@ def test_references_are_prepared_once_for_clean_files_and_once_for_jpegs(
     cli, scans, reference_file, monkeypatch
 ):
     save(scans / "d.jpg", 255 - small(), quality=78)
-    made, atlas = [], studio.Atlas
-    monkeypatch.setattr(studio, "Atlas", lambda *given, **named: made.append(1) or atlas(*given, **named))
+    made, atlas = [], planner.Atlas
+    monkeypatch.setattr(planner, "Atlas", lambda *given, **named: made.append(1) or atlas(*given, **named))
     assert "4 written" in cli("upscale", "scans", "-o", "out", "--scale=2", "--ref", reference_file).out
     assert len(made) == 2
 

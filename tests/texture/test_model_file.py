@@ -47,6 +47,14 @@ def test_auto_takes_a_gpu_and_never_a_remote_provider(monkeypatch, providers, de
     assert choose_device("auto") == device
 
 
+@pytest.mark.filterwarnings("ignore:Specified provider")
+def test_a_gpu_that_cannot_start_is_passed_over_unless_it_was_named(monkeypatch, cli, source):
+    providers = ["CUDAExecutionProvider", "CPUExecutionProvider"]
+    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: providers)
+    assert "cuda cannot start" in cli.refuses("upscale", source, "--texture=0", "--device=cuda")
+    assert "Wrote" in cli("upscale", source, "--texture=0").out
+
+
 def test_enlarging_needs_no_torch_and_switches_telemetry_off_first():
     script = """
 import os, sys

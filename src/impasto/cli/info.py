@@ -31,9 +31,8 @@ def command(file: Path, as_json: bool) -> None:
     else:
         print("This picture was enlarged by computation, with no texture added.")
     for name, value in record.items():
-        label = re.sub(r"(?<=[a-z])[A-Z](?=[a-z])", lambda start: f" {start[0].lower()}", name).replace(
-            "SHA", " SHA-"
-        )
+        words = re.sub(r"(?<=[a-z])[A-Z](?=[a-z])", lambda start: f" {start[0].lower()}", name)
+        label = words.replace("SHA", " SHA-")
         for line in value if isinstance(value, list) else [value]:
             print(printable(f"  {label:22}{line}"))
             label = ""

@@ -52,12 +52,8 @@ def command(
     with progress_bar() as show:
 
         def report(state: Report) -> None:
-            show(
-                "  ".join(
-                    [state.stage, *(f"{name[:5]} {value:.4f}" for name, value in state.losses.items())]
-                ),
-                state.progress,
-            )
+            losses = (f"{name[:5]} {value:.4f}" for name, value in state.losses.items())
+            show("  ".join([state.stage, *losses]), state.progress)
             if state.progress >= 1:
                 tell(f"finished the stage {state.stage} after {state.step:,} steps")
 

@@ -33,11 +33,9 @@ def _describe(result: "Result", *, dry_run: bool) -> str:
     facts = f"{result.size}, {result.scale:.4g}×, {result.texture}"
     if result.skipped:
         return f"Already done: {result.path} ({facts})"
-    return (
-        f"Would write {result.path} ({facts})"
-        if dry_run
-        else f"Wrote {result.path} ({facts}) in {result.seconds:.1f} s"
-    )
+    if dry_run:
+        return f"Would write {result.path} ({facts})"
+    return f"Wrote {result.path} ({facts}) in {result.seconds:.1f} s"
 
 
 def _summarise(outcomes: Sequence["Outcome"], seconds: float, *, dry_run: bool) -> str:
@@ -45,9 +43,10 @@ def _summarise(outcomes: Sequence["Outcome"], seconds: float, *, dry_run: bool) 
     skipped = sum(result.skipped for _, result in outcomes if not isinstance(result, ImpastoError))
     made = len(outcomes) - len(failed) - skipped
     parts = [f"{made} to write" if dry_run else f"{made} written in {seconds:.1f} s"]
-    parts += [f"{skipped} already done"] * bool(skipped) + [
-        f"{len(failed)} not done: {', '.join(failed)}"
-    ] * bool(failed)
+    if skipped:
+        parts.append(f"{skipped} already done")
+    if failed:
+        parts.append(f"{len(failed)} not done: {', '.join(failed)}")
     return "; ".join(parts)
 
 

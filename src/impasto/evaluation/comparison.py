@@ -9,12 +9,13 @@ from impasto.errors import InputError, OptionError
 from impasto.evaluation.measures import Measures, Scores, mean_scores
 from impasto.evaluation.results import ResultFolder, read_rgb
 from impasto.imaging import vips
-from impasto.imaging.pairs import Pair
+from impasto.imaging.pairs import Pair, split_label
 from impasto.imaging.planes import Pixels, Planes, size_of, to_pixels, to_planes
 from impasto.imaging.region import Size
 from impasto.imaging.resample import resize
 from impasto.imaging.staging import write_new
-from impasto.jobs.studio import METHODS
+from impasto.jobs.planner import METHODS
+from impasto.jobs.strips import Progress
 
 CROP = 224
 MAX_SHOWN = 12
@@ -79,8 +80,7 @@ def parse_methods(
     """Each spec is a method, a model file or a folder of results, after an optional `NAME=`."""
     methods = {}
     for spec in specs:
-        label, _, target = ("", "", spec) if Path(spec).exists() else spec.partition("=")
-        target = target or label
+        label, target = split_label(spec)
         label = label or Path(target).stem
         if label in methods:
             raise OptionError(f"two methods are called {label}; write NAME=PATH to tell them apart")
@@ -108,7 +108,7 @@ def compare(
     scales: Sequence[int],
     references: Sequence[Path],
     measures: Measures,
-    progress: Callable[[float], object],
+    progress: Progress,
 ) -> Comparison:
     """`references`, if there are any, take the place of each pair's own."""
     comparison = Comparison(len(pairs), {label: {} for label in methods})

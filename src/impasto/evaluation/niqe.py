@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import io, special
 
 from impasto.errors import InputError, ModelError
-from impasto.evaluation.pixel import Plane, gaussian, smooth, studio_luma
+from impasto.evaluation.pixel import Doubles, gaussian, smooth, studio_luma
 from impasto.imaging.planes import Planes
 from impasto.imaging.region import Size
 from impasto.imaging.resample import resize
@@ -24,7 +23,7 @@ GAMMA_1, GAMMA_2, GAMMA_3 = special.gamma(np.array([[1], [2], [3]]) / SHAPES)
 MOMENT_RATIOS = GAMMA_2**2 / (GAMMA_1 * GAMMA_3)  # It rises with the shape.
 
 
-def _fit(blocks: Plane) -> tuple[Plane, Plane, Plane, Plane]:
+def _fit(blocks: Doubles) -> tuple[Doubles, Doubles, Doubles, Doubles]:
     """Each block's asymmetric generalised Gaussian, by moments: shape, mean, and left and right scale."""
     squares = blocks**2
     left, right = (
@@ -37,7 +36,7 @@ def _fit(blocks: Plane) -> tuple[Plane, Plane, Plane, Plane]:
     return SHAPES[best], (right - left) * (GAMMA_2 / GAMMA_1)[best], left, right
 
 
-def _features(plane: Plane, side: int) -> list[Plane]:
+def _features(plane: Doubles, side: int) -> list[Doubles]:
     """18 values for each block of one scale."""
     padded, window = np.pad(plane, 3, mode="edge"), gaussian(7, 7 / 6)
     mean = smooth(padded, window)
@@ -54,8 +53,8 @@ def _features(plane: Plane, side: int) -> list[Plane]:
 class Niqe:
     """The published Gaussian model of pristine photographs."""
 
-    mean: NDArray[np.float64]
-    covariance: NDArray[np.float64]
+    mean: Doubles
+    covariance: Doubles
 
     @classmethod
     def read(cls, path: Path) -> Self:

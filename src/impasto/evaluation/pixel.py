@@ -9,39 +9,39 @@ from numpy.typing import NDArray
 
 from impasto.imaging.planes import LUMA, Planes
 
-Plane = NDArray[np.float64]
+Doubles = NDArray[np.float64]
 
 MAX_PSNR = 100.0  # Identical pictures would score infinity, which neither JSON nor a mean can hold.
 SSIM_WINDOW = 11
-BAND_PIXELS = 2**20  # Large pictures are measured in bands of rows, to bound the float64 copies.
+STRIP_PIXELS = 2**20  # Large pictures are measured in strips, to bound the float64 copies.
 
 
-def studio_luma(planes: Planes) -> Plane:
+def studio_luma(planes: Planes) -> Doubles:
     """Y from 16 to 235, as MATLAB's `rgb2ycbcr` gives it."""
     return 16 + 219 * np.einsum("c,cyx->yx", LUMA, planes, dtype=np.float64)
 
 
-def gaussian(size: int, sigma: float) -> NDArray[np.float64]:
+def gaussian(size: int, sigma: float) -> Doubles:
     taps = np.exp(-0.5 * ((np.arange(size) - size // 2) / sigma) ** 2)
     return taps / taps.sum()
 
 
-def smooth(plane: Plane, taps: NDArray[np.float64]) -> Plane:
+def smooth(plane: Doubles, taps: Doubles) -> Doubles:
     """Filter both axes, keeping only the positions where the whole window fits."""
     for axis in (0, 1):
         plane = sliding_window_view(plane, len(taps), axis=axis) @ taps
     return plane
 
 
-def _bands(planes: Planes, overlap: int = 0) -> Iterator[Plane]:
+def _strips(planes: Planes, overlap: int = 0) -> Iterator[Doubles]:
     height, width = planes.shape[1:]
-    rows = max(BAND_PIXELS // width, 64)
+    rows = max(STRIP_PIXELS // width, 64)
     return (studio_luma(planes[:, top : top + rows + overlap]) for top in range(0, height - overlap, rows))
 
 
 def psnr(result: Planes, truth: Planes) -> float:
     """In decibels."""
-    error = sum(np.square(a - b).sum() for a, b in zip(_bands(result), _bands(truth), strict=True))
+    error = sum(np.square(a - b).sum() for a, b in zip(_strips(result), _strips(truth), strict=True))
     return min(10 * math.log10(255**2 * truth[0].size / error), MAX_PSNR) if error else MAX_PSNR
 
 
@@ -50,7 +50,7 @@ def ssim(result: Planes, truth: Planes) -> float:
     taps = gaussian(SSIM_WINDOW, 1.5)
     c1, c2 = (0.01 * 255) ** 2, (0.03 * 255) ** 2
     total, count = 0.0, 0
-    for a, b in zip(_bands(result, SSIM_WINDOW - 1), _bands(truth, SSIM_WINDOW - 1), strict=True):
+    for a, b in zip(_strips(result, SSIM_WINDOW - 1), _strips(truth, SSIM_WINDOW - 1), strict=True):
         mean_a, mean_b = smooth(a, taps), smooth(b, taps)
         product, power = mean_a * mean_b, mean_a**2 + mean_b**2
         covariance, variances = smooth(a * b, taps) - product, smooth(a * a + b * b, taps) - power

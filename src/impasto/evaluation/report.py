@@ -58,6 +58,5 @@ def render_report(comparison: Comparison, left_out: Mapping[str, str]) -> bytes:
         f"<p>{name.upper()} is left out: {escape(reason)}.</p>" for name, reason in left_out.items()
     )
     page = Template(PAGE.read_text(encoding="utf-8"))
-    return page.substitute(scans=comparison.scans, table=_table(comparison), notes=notes, crops=crops).encode(
-        errors="replace"
-    )
+    html = page.substitute(scans=comparison.scans, table=_table(comparison), notes=notes, crops=crops)
+    return html.encode(errors="replace")

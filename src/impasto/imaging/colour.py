@@ -8,8 +8,6 @@ from pathlib import Path
 from impasto.imaging import vips
 from impasto.imaging.icc import srgb_profile
 
-PROFILE = "icc-profile-data"
-
 
 def space(profile: bytes | None) -> bytes:
     """The kind of pixels that a profile describes: b"RGB ", b"GRAY" or b"CMYK"."""
@@ -18,7 +16,7 @@ def space(profile: bytes | None) -> bytes:
 
 def profile_of(image: vips.Image) -> bytes | None:
     """The embedded profile, unless it is for another kind of pixels, as after a careless conversion."""
-    profile: bytes | None = vips.field(image, PROFILE)
+    profile: bytes | None = vips.field(image, vips.PROFILE)
     return profile if space(profile) == (b"GRAY" if image.bands < 3 else b"RGB ") else None
 
 
@@ -31,7 +29,7 @@ def to_grey_or_rgb(image: vips.Image) -> tuple[vips.Image, str | None]:
     image = vips.to_whole_numbers(image)
     deep = image.format == "ushort"
     if image.interpretation == "cmyk":
-        own = space(vips.field(image, PROFILE)) == b"CMYK"
+        own = space(vips.field(image, vips.PROFILE)) == b"CMYK"
         options = {"embedded": own, "input_profile": "cmyk", "black_point_compensation": True}
         converted = image.icc_transform("srgb", depth=16 if deep else 8, **options)
         return (
@@ -55,7 +53,7 @@ def convert(image: vips.Image, target: bytes | None, *, deep: bool) -> vips.Imag
     srgb = srgb_profile(grey=grey)
     if (source or srgb) == (target or srgb):
         return image
-    image = vips.with_fields(image, {PROFILE: source or srgb})
+    image = vips.with_fields(image, {vips.PROFILE: source or srgb})
     with _as_file(target or srgb) as path:
         press = space(target) == b"CMYK"
         return image.icc_transform(

@@ -18,8 +18,8 @@ from impasto.errors import InputError
 from impasto.imaging import vips
 from impasto.imaging.icc import png_profile
 from impasto.imaging.region import Size
+from impasto.imaging.units import MM_PER_INCH
 
-MM_PER_INCH = 25.4
 MAX_HELD_PIXELS = 250 * 10**6  # Only libvips can decode without holding the whole picture.
 HARMLESS_JPEG_WARNINGS = re.compile(
     "extraneous bytes|unknown JFIF revision|Invalid SOS parameters|Unknown Adobe"
@@ -67,10 +67,8 @@ def _png(path: Path, limit: int) -> Decoded:
 
     image = _load(path, limit).image
     with PngImageFile(path) as header:  # libvips does not pass on these chunks.
-        if not vips.field(image, "icc-profile-data"):
-            image = vips.with_fields(
-                image, {"icc-profile-data": png_profile(header.info, grey=image.bands < 3)}
-            )
+        if not vips.field(image, vips.PROFILE):
+            image = vips.with_fields(image, {vips.PROFILE: png_profile(header.info, grey=image.bands < 3)})
         return Decoded(image, header.n_frames, _stated_ppi(header))
 
 
@@ -122,9 +120,9 @@ def _bitmap(path: Path, limit: int) -> Decoded:
 
 def _carried(info: dict[Any, Any]) -> vips.Fields:
     return {
-        "icc-profile-data": info.get("icc_profile"),
-        "xmp-data": info.get("xmp"),
-        "exif-data": info.get("exif"),
+        vips.PROFILE: info.get("icc_profile"),
+        vips.XMP: info.get("xmp"),
+        vips.EXIF: info.get("exif"),
     }
 
 
@@ -149,8 +147,8 @@ def from_pillow(source: PIL.Image.Image, limit: int) -> Decoded:
     fields = _carried(converted.info) | {
         "orientation": source.getexif().get(PIL.ExifTags.Base.Orientation, 1)
     }
-    if source.format == "PNG" and not fields["icc-profile-data"]:
-        fields["icc-profile-data"] = png_profile(source.info, grey=image.bands < 3)
+    if source.format == "PNG" and not fields[vips.PROFILE]:
+        fields[vips.PROFILE] = png_profile(source.info, grey=image.bands < 3)
     return Decoded(vips.with_fields(image, fields), ppi=_stated_ppi(source))
 
 

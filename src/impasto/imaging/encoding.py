@@ -105,10 +105,10 @@ class Encoding:
         target = self.profile or (None if self.format.tiled or becomes_rgb else profile)
         target = None if target == SRGB else target
         image = image if self.format.alpha else vips.on_white(image)
-        image = colour.convert(vips.with_fields(image, {colour.PROFILE: profile}), target, deep=deep)
+        image = colour.convert(vips.with_fields(image, {vips.PROFILE: profile}), target, deep=deep)
         if becomes_rgb:
             image = image.colourspace("rgb16" if deep else "srgb")
-        return vips.with_fields(image, {colour.PROFILE: target or icc.srgb_profile(grey=image.bands < 3)})
+        return vips.with_fields(image, {vips.PROFILE: target or icc.srgb_profile(grey=image.bands < 3)})
 
     def saver(self, image: vips.Image) -> tuple[str, dict[str, Any]]:
         """libvips's operation for a single file, with options that keep the texture and stream."""
@@ -118,9 +118,8 @@ class Encoding:
                 return "pngsave", {"compression": 1, "filter": "up"}
             case formats.TIFF:
                 length = image.width * image.height * image.bands * (1 + deep) * (1.5 if self.pyramid else 1)
-                return "tiffsave", {"bigtiff": length > CLASSIC_TIFF_BYTES} | (
-                    PYRAMID if self.pyramid else {}
-                )
+                layout = PYRAMID if self.pyramid else {}
+                return "tiffsave", layout | {"bigtiff": length > CLASSIC_TIFF_BYTES}
             case formats.WEBP if quality:
                 return "webpsave", {"Q": quality, "smart_subsample": True}
             case formats.WEBP:  # Lossy WebP always subsamples chroma.

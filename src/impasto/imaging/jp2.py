@@ -36,7 +36,7 @@ def carried(content: bytes) -> vips.Fields:
     fields: vips.Fields = {}
     for kind, body in () if content.startswith(CODESTREAM) else _boxes(memoryview(content)):
         if kind == b"colr" and body[0] in (2, 3):
-            fields["icc-profile-data"] = bytes(body[3:])
+            fields[vips.PROFILE] = bytes(body[3:])
         elif kind == b"uuid" and body[:16] == XMP_UUID:
-            fields["xmp-data"] = bytes(body[16:])
+            fields[vips.XMP] = bytes(body[16:])
     return fields

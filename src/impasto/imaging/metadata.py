@@ -68,13 +68,12 @@ def _lasting_exif(image: vips.Image) -> PIL.Image.Exif:
     # Damaged EXIF is common, and Pillow then raises one of many errors.
     with warnings.catch_warnings(action="ignore"), suppress(Exception):
         exif = PIL.Image.Exif()
-        exif.load(vips.field(image, "exif-data", b""))
+        exif.load(vips.field(image, vips.EXIF, b""))
         lasting.update(_as_stored({tag: exif[tag] for tag in LASTING_TAGS if tag in exif}))
         groups = PIL.Image.Exif()
         for group in (IFD.Exif, IFD.GPSInfo):
-            if tags := {
-                tag: value for tag, value in exif.get_ifd(group).items() if tag not in STALE_CAMERA_TAGS
-            }:
+            tags = {tag: value for tag, value in exif.get_ifd(group).items() if tag not in STALE_CAMERA_TAGS}
+            if tags:
                 groups[group] = _as_stored(tags)
         if len(groups.tobytes()) < MAX_EXIF_BYTES:
             lasting.update(groups)
@@ -100,7 +99,7 @@ class Metadata:
 
     @classmethod
     def of(cls, image: vips.Image) -> Self:
-        iim = _iim(vips.field(image, "iptc-data", b""))
+        iim = _iim(vips.field(image, vips.IPTC, b""))
         exif = _lasting_exif(image)
         credits: dict[str, str | list[str]] = {}
         for found in (list(_exif_credits(exif)), list(_iim_credits(iim))):
@@ -108,16 +107,11 @@ class Metadata:
                 values = [text for each, value in found if each == name and (text := value.strip("\0 "))]
                 if values:
                     credits[name] = list(dict.fromkeys(values)) if name in LISTS else values[0]
-        return cls(vips.field(image, "xmp-data"), exif.tobytes() if exif else b"", iim, credits)
+        return cls(vips.field(image, vips.XMP), exif.tobytes() if exif else b"", iim, credits)
 
     def fields(self, additions: xmp.Properties, *, iptc: bool) -> vips.Fields:
         """For libvips to write, with `additions` in the XMP. `iptc` adds the block in JPEG's form."""
-        block = (
-            PHOTOSHOP
-            + IIM_RESOURCE
-            + struct.pack(">2xI", len(self.iim))
-            + self.iim
-            + bytes(len(self.iim) % 2)
-        )
+        padded = self.iim + bytes(len(self.iim) % 2)
+        block = PHOTOSHOP + IIM_RESOURCE + struct.pack(">2xI", len(self.iim)) + padded
         packet = xmp.rewrite(self.packet, defaults=self.credits, overrides=additions)
-        return {"exif-data": self.exif, "xmp-data": packet, "iptc-data": block if iptc and self.iim else None}
+        return {vips.EXIF: self.exif, vips.XMP: packet, vips.IPTC: block if iptc and self.iim else None}

@@ -22,6 +22,12 @@ class Pair(NamedTuple):
     reference: Path | None
 
 
+def split_label(spec: str) -> tuple[str, str]:
+    """The parts of `NAME=PATH`. The name is empty if there is none, or if the whole is a path that exists."""
+    name, equals, path = spec.partition("=")
+    return (name, path) if equals and not Path(spec).exists() else ("", spec)
+
+
 def images_by_stem(folder: Path) -> dict[str, Path]:
     """Each image under its path within the folder, without the suffix."""
     images: dict[str, Path] = {}

@@ -14,6 +14,9 @@ Pixels = NDArray[np.unsignedinteger[Any]]
 Planes = NDArray[np.float32]
 """(channels, height, width) in floats, as the methods compute. Colours run from 0 to 1."""
 
+Plane = NDArray[np.float32]
+"""One of those channels."""
+
 Reader = Callable[[Region], Planes]
 """An image that gives any region when asked, whether it holds it or must compute it."""
 

@@ -19,6 +19,9 @@ class Size(NamedTuple):
     def region(self) -> "Region":
         return Region(0, 0, self.width, self.height)
 
+    def shrunk(self, factor: float) -> "Size":
+        return Size(*(max(round(side / factor), 1) for side in self))
+
     def scale_from(self, source: "Size") -> float:
         """The factor that enlarges `source` to this. Rounding can make two; this is the larger."""
         return max(self.width / source.width, self.height / source.height)

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,6 +23,10 @@ StrPath: TypeAlias = str | os.PathLike[str]
 Source: TypeAlias = StrPath | NDArray[Any] | PIL.Image.Image
 
 MAX_SCAN_PIXELS = 20 * 10**9
+
+
+def paths_among(sources: Iterable[Source | None]) -> list[Path]:
+    return [Path(source) for source in sources if isinstance(source, str | os.PathLike)]
 
 
 @contextmanager
@@ -64,7 +68,7 @@ class Scan:
     @property
     def is_enlargement(self) -> bool:
         """Whether Impasto made it, so that its detail cannot be taken for real."""
-        return bool(xmp.read(vips.field(self.image, "xmp-data"), "impasto"))
+        return bool(xmp.read(vips.field(self.image, vips.XMP), "impasto"))
 
     @cached_property
     def identity(self) -> Identity:

@@ -10,11 +10,10 @@ from typing import NamedTuple
 
 from impasto.errors import InputError, os_reason
 from impasto.imaging.region import Size
+from impasto.imaging.units import PER_INCH
 
 Inches = tuple[float, float]
 
-INCHES = {"mm": 1 / 25.4, "cm": 1 / 2.54, "m": 100 / 2.54, "in": 1.0}
-UNIT_NAMES = {"inch": "in", "inches": "in", '"': "in", "″": "in", "centimetres": "cm", "centimeters": "cm"}
 FILE_HEADINGS = ("file", "filename", "file name", "image", "path", "scan", "name")
 BLANKS = ("", "-", "–", "—", "?", "n/a", "na", "#n/a", "null", "none", "nan", "unknown")
 LENGTH = re.compile(
@@ -36,8 +35,7 @@ def file_key(name: str) -> str:
 
 
 def _unit(text: str) -> str | None:
-    unit = UNIT_NAMES.get(text, text)
-    return unit if unit in INCHES else None
+    return text if text in PER_INCH else None
 
 
 def _side_column(headings: list[list[str]], side: str) -> tuple[int, str | None] | None:
@@ -76,20 +74,17 @@ def _inches(cell: str, unit: str | None) -> float:
     length = LENGTH.fullmatch(cell)
     if not length or (length["unit"] and not _unit(length["unit"])):
         raise ValueError(f"{cell!r} is not a length; write it like 73.5 or 73.5 cm")
-    if (
-        re.fullmatch(r"[1-9]\d{0,2},\d{3}|[1-9]\.\d{3}", length["number"])
-        and (_unit(length["unit"]) or unit) != "m"
-    ):
+    unit = length["unit"] or unit
+    if unit != "m" and re.fullmatch(r"[1-9]\d{0,2},\d{3}|[1-9]\.\d{3}", length["number"]):
         raise ValueError(
             f"{cell!r} could hold a decimal or a thousands mark; write it with neither, or fewer decimals"
         )
-    unit = _unit(length["unit"]) or unit
     if not unit:
         raise ValueError(f"{cell!r} has no unit; add cm or in to it or to the column's heading")
     value = float(length["number"].replace(",", ".")) + int(length["over"] or 0) / int(length["under"] or 1)
     if not value:
         raise ValueError("a side is 0; leave it empty if it is unknown")
-    return value * INCHES[unit]
+    return value / PER_INCH[unit]
 
 
 def _sides(row: list[str], columns: _Columns) -> list[float] | None:

@@ -74,7 +74,7 @@ class _Pipe:
     """A file whose header can be read at will, and whose rows arrive once, in order."""
 
     def __init__(self, layout: Layout) -> None:
-        self.bands: queue.Queue[Pixels | None] = queue.Queue(maxsize=2)
+        self.waiting: queue.Queue[Pixels | None] = queue.Queue(maxsize=2)
         self._header = _header(layout)
         self._length = len(self._header) + layout.total_bytes
         self._position = 0
@@ -86,9 +86,9 @@ class _Pipe:
         chunk: bytes | memoryview = self._header[self._position : self._position + count]
         if self._position == self._next_row_byte and not self._ended:
             if not self._unread:
-                band = self.bands.get()
-                self._ended = band is None
-                self._unread = memoryview(b"" if band is None else band.reshape(-1).view(np.uint8).data)
+                pixels = self.waiting.get()
+                self._ended = pixels is None
+                self._unread = memoryview(b"" if pixels is None else pixels.reshape(-1).view(np.uint8).data)
             chunk, self._unread = self._unread[:count], self._unread[count:]
             self._next_row_byte += len(chunk)
         self._position += len(chunk)
@@ -101,8 +101,8 @@ class _Pipe:
         return self._position
 
 
-def stream(bands: Iterable[Pixels], layout: Layout, save: Callable[[vips.Image], None]) -> None:
-    """Run `save` on an image that `bands` fill from the top. It raises whatever either of them raises.
+def stream(rows: Iterable[Pixels], layout: Layout, save: Callable[[vips.Image], None]) -> None:
+    """Run `save` on an image that `rows` fill from the top. It raises whatever either of them raises.
 
     The saver gets a thread of its own, so that this one still sees Ctrl-C.
     """
@@ -118,15 +118,15 @@ def stream(bands: Iterable[Pixels], layout: Layout, save: Callable[[vips.Image],
     with ThreadPoolExecutor(1) as thread:
         saving = thread.submit(consume)
 
-        def offer(band: Pixels | None) -> None:
+        def offer(pixels: Pixels | None) -> None:
             while not saving.done():
                 with suppress(queue.Full):
-                    pipe.bands.put(band, timeout=0.05)
+                    pipe.waiting.put(pixels, timeout=0.05)
                     break
 
         try:
-            for band in bands:
-                offer(band)
+            for pixels in rows:
+                offer(pixels)
                 if saving.done():
                     break
         finally:

@@ -98,7 +98,7 @@ def decode(page: TiffPage) -> vips.Image:
 def _carried(page: TiffPage) -> vips.Fields:
     """Blocks as they are stored, whatever type their tags claim."""
     fields: vips.Fields = {}
-    for name, code in {"icc-profile-data": 34675, "xmp-data": 700, "iptc-data": 33723}.items():
+    for name, code in {vips.PROFILE: 34675, vips.XMP: 700, vips.IPTC: 33723}.items():
         if tag := page.tags.get(code):
             page.parent.filehandle.seek(tag.valueoffset)
             fields[name] = page.parent.filehandle.read(tag.valuebytecount)

@@ -23,7 +23,7 @@ def tiles_of(descriptor: Path) -> Path:
 def save_tiles(image: vips.Image, draft: Path, destination: Path, encoding: Encoding) -> None:
     draft.mkdir()
     side = TILE if image.width <= WIDE else TILE // 2
-    packet = image.get("xmp-data")
+    packet = image.get(vips.XMP)
     quality = encoding.quality or QUALITY[encoding.format]
     suffix = ".png[compression=1]" if image.hasalpha() else f".jpg[Q={quality},subsample_mode=off]"
     options = {"suffix": suffix, "keep": "none", "container": "fs", "skip_blanks": -1}

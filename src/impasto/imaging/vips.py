@@ -14,6 +14,7 @@ from impasto.imaging.planes import Pixels
 Image: TypeAlias = pyvips.Image
 Error = pyvips.Error
 Fields = dict[str, bytes | int | str | None]
+PROFILE, XMP, EXIF, IPTC = "icc-profile-data", "xmp-data", "exif-data", "iptc-data"
 
 pyvips.cache_set_max(0)  # Nothing is computed twice, and cached operations would hold files open.
 logging.getLogger("pyvips").addHandler(logging.NullHandler())
@@ -68,6 +69,13 @@ def to_whole_numbers(image: Image) -> Image:
 
 def to_array(image: Image) -> Pixels:
     return image.numpy().reshape(image.height, image.width, image.bands)
+
+
+def shrunk(image: Image, factor: float) -> Image:
+    """Never larger, and never less than a pixel a side."""
+    if factor <= 1:
+        return image
+    return image.resize(1 / min(factor, image.width), vscale=1 / min(factor, image.height))
 
 
 def on_white(image: Image) -> Image:

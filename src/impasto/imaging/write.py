@@ -9,13 +9,13 @@ import pyvips
 
 from impasto.errors import OutputError
 from impasto.imaging import formats, vips, xmp
-from impasto.imaging.decode import MM_PER_INCH
 from impasto.imaging.encoding import Encoding
 from impasto.imaging.metadata import Metadata
 from impasto.imaging.planes import Pixels
 from impasto.imaging.staging import staged
 from impasto.imaging.stream import Layout, stream
 from impasto.imaging.tilesets import save_tiles, staged_tiles
+from impasto.imaging.units import MM_PER_INCH
 
 UNSTATED_PPI = 72  # libvips always writes a resolution, and this is the one that means none.
 
@@ -31,7 +31,7 @@ class Tags:
 
 
 def write(
-    bands: Iterable[Pixels],
+    rows: Iterable[Pixels],
     layout: Layout,
     destination: Path,
     encoding: Encoding,
@@ -41,25 +41,22 @@ def write(
 ) -> None:
     """`last_check` runs when the draft is whole, and can still keep it from taking its name by raising."""
     across, down = (ppi / MM_PER_INCH for ppi in tags.ppi or (UNSTATED_PPI, UNSTATED_PPI))
-    fields = tags.metadata.fields(tags.provenance, iptc=encoding.format == formats.JPEG) | {
-        "resolution-unit": "in"
-    }
+    fields = tags.metadata.fields(tags.provenance, iptc=encoding.format == formats.JPEG)
+    fields["resolution-unit"] = "in"
 
     def save(image: vips.Image) -> None:
-        if shrink > 1:
-            image = image.resize(1 / min(shrink, image.width), vscale=1 / min(shrink, image.height))
-        image = vips.with_fields(encoding.coloured(image, tags.profile), fields).copy(xres=across, yres=down)
+        image = encoding.coloured(vips.shrunk(image, shrink), tags.profile)
+        image = vips.with_fields(image, fields).copy(xres=across, yres=down)
         if encoding.format.tiled:
             save_tiles(image, draft, destination, encoding)
         else:
             operation, options = encoding.saver(image)
-            pyvips.Operation.call(
-                f"{operation}_target", image, pyvips.Target.new_to_file(os.fsencode(draft)), **options
-            )
+            target = pyvips.Target.new_to_file(os.fsencode(draft))
+            pyvips.Operation.call(f"{operation}_target", image, target, **options)
 
     with staged_tiles(destination, encoding) if encoding.format.tiled else staged(destination) as draft:
         try:
-            stream(bands, layout, save)
+            stream(rows, layout, save)
         except vips.Error as error:
             raise OutputError(
                 f"{destination}: writing failed ({vips.reason(error)}); check the disk's free space"

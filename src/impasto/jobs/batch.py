@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from typing import NamedTuple
 
-from impasto.errors import ImpastoError
+from impasto.errors import Cancelled, ImpastoError
 from impasto.jobs.crew import Crew
 from impasto.jobs.destination import Originals
 from impasto.jobs.naming import Assignment
@@ -24,16 +24,12 @@ class Outcome(NamedTuple):
     result: Result | ImpastoError
 
 
-class _Stopped(BaseException):
-    """Ends a thread's job as Ctrl-C would."""
-
-
 def run_batch(
     assignments: Sequence[Assignment], request: Request, studio: Studio, crew: Crew | None, progress: Progress
 ) -> Generator[Outcome, None, None]:
     """The outcomes in order. Without a crew, everything is checked and nothing is written."""
     originals = Originals(
-        [*(source for source, _ in assignments), request.picture.get("protect"), *studio.protected]
+        [*(source for source, _ in assignments), request.picture.get("protect"), *studio.originals]
     )
     fractions: dict[Assignment, float] = {}
     stop, one_large = threading.Event(), threading.Lock()
@@ -42,7 +38,7 @@ def run_batch(
     def run(assignment: Assignment) -> Outcome:
         def advance(fraction: float) -> None:
             if stop.is_set():
-                raise _Stopped
+                raise Cancelled
             fractions[assignment] = fraction
             progress((finished + sum(fractions.copy().values())) / len(assignments))
 

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 from uuid import uuid4
 
 from distributed import Client, Future
@@ -18,13 +18,11 @@ from impasto.imaging.region import Region
 from impasto.jobs.commission import Commission, Palette
 from impasto.jobs.crew import Crew, Pending
 from impasto.jobs.plan import Plan
-from impasto.jobs.studio import Studio
+from impasto.jobs.planner import Planner
 from impasto.version import __version__
 
 CONNECT_SECONDS = 5
 WORKER_SECONDS = 60  # How long a job waits while the cluster has no workers at all.
-
-T = TypeVar("T")
 
 
 class _Bench:
@@ -42,16 +40,12 @@ class _Bench:
     def __reduce__(self) -> tuple[Any, ...]:
         return _Bench, (self._commission, __version__)
 
-    def render(self, studio: Studio, region: Region) -> Pixels:
+    def render(self, planner: Planner, region: Region) -> Pixels:
         with self._lock:
             if self._plan is None:
                 threadpool_limits(1, "blas")
-                self._plan = studio.plan(self._commission)
+                self._plan = planner.plan(self._commission)
         return self._plan.render(region)
-
-
-def _held(value: T) -> T:
-    return value
 
 
 class _Piece:
@@ -72,10 +66,10 @@ class _Piece:
 class _Cluster(Crew):
     blocks_per_piece = 4
 
-    def __init__(self, client: Client, address: str, studio: Studio) -> None:
+    def __init__(self, client: Client, address: str, planner: Planner) -> None:
         self._client, self._address = client, address
         self.count_hands(wait=WORKER_SECONDS)
-        self._studio = self._share(_held, studio)
+        self._planner = self._share(Planner, planner.method)
 
     def count_hands(self, wait: float) -> None:
         with suppress(TimeoutError):
@@ -89,18 +83,18 @@ class _Cluster(Crew):
         with warnings.catch_warnings(action="ignore"):  # Dask warns of any large argument.
             return self._client.submit(partial(build, *arguments), key=f"impasto-share-{uuid4()}")
 
-    def rehearse(self, palette: Palette) -> None:
+    def prepare(self, palette: Palette) -> None:
         """Each worker prepares an atlas when it gets its first piece."""
 
     def accept(self, commission: Commission) -> Callable[[Region], Pending]:
         bench = self._share(_Bench, commission, __version__)
         return lambda region: _Piece(
-            self._client.submit(_Bench.render, bench, self._studio, region, pure=False), self
+            self._client.submit(_Bench.render, bench, self._planner, region, pure=False), self
         )
 
 
 @contextmanager
-def cluster_crew(studio: Studio, address: str) -> Iterator[Crew]:
+def cluster_crew(planner: Planner, address: str) -> Iterator[Crew]:
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
@@ -113,6 +107,6 @@ def cluster_crew(studio: Studio, address: str) -> Iterator[Crew]:
             f"cannot use the cluster address {address!r} ({error}); write it like tcp://host:8786"
         ) from error
     try:
-        yield _Cluster(client, address, studio)
+        yield _Cluster(client, address, planner)
     finally:
         client.close()

@@ -38,7 +38,7 @@ class Commission:
     palette: Palette | None = None
     details: tuple["Detail", ...] = ()
     protection: Protection | None = None
-    traces: bool = False
+    is_map: bool = False
     """Whether to render the map of the texture's sources in place of the picture."""
 
     @property
@@ -55,9 +55,9 @@ class Commission:
             ", ".join(each.identity.name or "an image" for each in group)
             for group in (self.references, self.details)
         )
-        return (
-            f"texture from {lent}" + f"; true detail from {true}" * bool(true) if lent else "no texture added"
-        )
+        if not lent:
+            return "no texture added"
+        return f"texture from {lent}; true detail from {true}" if true else f"texture from {lent}"
 
     def at_strength(self, strength: float) -> "Commission":
         """At 0, nothing is taken from anywhere."""
@@ -67,4 +67,4 @@ class Commission:
 
     @property
     def layout(self) -> Layout:
-        return Layout(self.frame.region.size, 3 if self.traces else self.picture.channels, self.deep)
+        return Layout(self.frame.region.size, 3 if self.is_map else self.picture.channels, self.deep)

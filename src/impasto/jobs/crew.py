@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from impasto.imaging.planes import Pixels
 from impasto.imaging.region import Region
 from impasto.jobs.commission import Commission, Palette
-from impasto.jobs.studio import Studio
+from impasto.jobs.planner import Planner
 
 MAX_THREADS = 16  # Each holds a block's working memory, and one encoder cannot keep up with more.
 
@@ -33,8 +33,8 @@ class Crew(ABC):
         """A function that starts rendering one region."""
 
     @abstractmethod
-    def rehearse(self, palette: Palette) -> None:
-        """Hear of a palette that a commission will soon need."""
+    def prepare(self, palette: Palette) -> None:
+        """Make a start on the atlas that a commission will soon need."""
 
     def render(
         self, commission: Commission, pieces: Iterable[Region], ahead: int
@@ -57,15 +57,15 @@ class Crew(ABC):
 class _Threads(Crew):
     blocks_per_piece = 1
 
-    def __init__(self, studio: Studio, pool: ThreadPoolExecutor, hands: int) -> None:
-        self._studio, self._pool, self.hands = studio, pool, hands
+    def __init__(self, planner: Planner, pool: ThreadPoolExecutor, hands: int) -> None:
+        self._planner, self._pool, self.hands = planner, pool, hands
 
     def accept(self, commission: Commission) -> Callable[[Region], Pending]:
-        plan = self._studio.plan(commission)
+        plan = self._planner.plan(commission)
         return lambda region: self._pool.submit(plan.render, region)
 
-    def rehearse(self, palette: Palette) -> None:
-        self._pool.submit(self._studio.prepare, palette)  # A fault here is met again when it is accepted.
+    def prepare(self, palette: Palette) -> None:
+        self._pool.submit(self._planner.prepare, palette)  # A fault here is met again when it is accepted.
 
 
 def count_hands() -> int:
@@ -81,6 +81,6 @@ def block_threads() -> Iterator[ThreadPoolExecutor]:
 
 
 @contextmanager
-def local_crew(studio: Studio) -> Iterator[Crew]:
+def local_crew(planner: Planner) -> Iterator[Crew]:
     with block_threads() as pool:
-        yield _Threads(studio, pool, count_hands())
+        yield _Threads(planner, pool, count_hands())

@@ -8,7 +8,7 @@ from pathlib import Path
 from impasto.errors import InputError, OutputError, os_reason
 from impasto.imaging import formats
 from impasto.imaging.folders import is_tile_folder
-from impasto.imaging.scan import Source
+from impasto.imaging.scan import Source, paths_among
 from impasto.imaging.tilesets import tiles_of
 from impasto.jobs.provenance import Record, read_record, same_job
 
@@ -26,7 +26,7 @@ class Originals:
     """Files that no output may replace, and the folders that hold them."""
 
     def __init__(self, sources: Iterable[Source | None]) -> None:
-        paths = [Path(source) for source in sources if isinstance(source, str | os.PathLike)]
+        paths = paths_among(sources)
         folders = {folder for path in paths for folder in path.resolve().parents}
         self._ids = set(map(_file_id, (*paths, *folders))) - {None}
 

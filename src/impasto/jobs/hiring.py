@@ -9,7 +9,7 @@ from impasto.jobs.studio import Studio
 
 def hire(studio: Studio, cluster: str | None) -> AbstractContextManager[Crew]:
     if cluster is None:
-        return local_crew(studio)
+        return local_crew(studio.planner)
     with needs_extra("cluster"):
         from impasto.jobs.cluster import cluster_crew
-    return cluster_crew(studio, cluster)
+    return cluster_crew(studio.planner, cluster)

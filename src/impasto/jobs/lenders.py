@@ -15,7 +15,7 @@ from impasto.errors import InputError, require
 from impasto.imaging.picture import Picture
 from impasto.imaging.region import Region, Size
 from impasto.imaging.sampling import spread_parts, tiles
-from impasto.imaging.scan import Identity, Scan, Source, open_scan
+from impasto.imaging.scan import Identity, Scan, Source, open_scan, paths_among
 from impasto.jobs.physical import MAX_ZOOM, Ruler, zoom_of
 from impasto.texture import looks
 from impasto.texture.references import SKETCH_PIXELS, Reference, check_size, least_side, sketch
@@ -49,7 +49,9 @@ class _Image:
 
 
 @dataclass(frozen=True)
-class _Shelved:
+class _Candidate:
+    """A reference in a library, which is used only if it suits."""
+
     card: "Card"
     ppi: float | None
 
@@ -74,7 +76,7 @@ class Lenders:
         require(len(sources) <= MAX_REFERENCES, f"use {MAX_REFERENCES} references at most, or name a folder")
         self._pixels = pixels // max(len(sources), 1)
         self._images: list[_Image] = []
-        self._shelf: list[_Shelved] = []
+        self._candidates: list[_Candidate] = []
         self._faults: list[InputError] = []
         self._folders = []
         for number, source in enumerate(sources):
@@ -82,8 +84,8 @@ class Lenders:
                 from impasto.texture.library import read_library
 
                 cards, faults = read_library(Path(source))
-                self._shelf += [
-                    _Shelved(card, ruler.of_reference(number, card.source, card.size)) for card in cards
+                self._candidates += [
+                    _Candidate(card, ruler.of_reference(number, card.source, card.size)) for card in cards
                 ]
                 self._faults += faults
                 self._folders.append(os.fspath(source))
@@ -110,11 +112,12 @@ class Lenders:
         self, own: Identity, picture: Picture, scale: float, ppi: float | None, notices: list[str]
     ) -> Iterator[Reference]:
         notices += [f"passed over {fault}" for fault in self._faults]
-        shelf = [each for each in self._shelf if each.card.identity.sha256 != own.sha256]
-        measured = [each for each in shelf if ppi and each.ppi and 1 / MAX_ZOOM < ppi / each.ppi < MAX_ZOOM]
+        others = [each for each in self._candidates if each.card.identity.sha256 != own.sha256]
+        measured = [each for each in others if ppi and each.ppi and 1 / MAX_ZOOM < ppi / each.ppi < MAX_ZOOM]
         if ppi and not measured:
             notices.append("no image in the folder has a size that suits, so texture keeps their own scale")
-        zoomed = [(each.card, zoom_of("", each.ppi, ppi if measured else None)) for each in measured or shelf]
+        zoomed = [(each.card, zoom_of(each.card.identity.name, each.ppi, ppi)) for each in measured]
+        zoomed = zoomed or [(each.card, 1) for each in others]
         usable = [(card, zoom) for card, zoom in zoomed if min(card.size) >= least_side(scale, zoom)]
         if not usable:
             least = least_side(scale, 1)
@@ -139,10 +142,9 @@ class Lenders:
         from impasto.texture.landmarks import find_landmarks, input_area, locate
 
         marks = find_landmarks(sketch(scan, input_area(size)), scan.size)
-        lenders: list[_Image | Card] = [*self._images, *(each.card for each in self._shelf)]
         guesses = [
             (lender, guess)
-            for lender in lenders
+            for lender in self._all
             if (guess := locate(lender.landmarks, marks)) is not None
             and is_worth_aligning(guess, lender.size, scan.size)
         ]
@@ -153,6 +155,9 @@ class Lenders:
         return tuple(sorted(filter(None, found), key=lambda detail: magnification(detail.to_pixels)))
 
     @property
+    def _all(self) -> list["_Image | Card"]:
+        return [*self._images, *(each.card for each in self._candidates)]
+
+    @property
     def paths(self) -> list[Path]:
-        sources = [*(image.source for image in self._images), *(each.card.source for each in self._shelf)]
-        return [Path(source) for source in sources if isinstance(source, str | os.PathLike)]
+        return paths_among(lender.source for lender in self._all)

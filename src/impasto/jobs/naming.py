@@ -24,24 +24,25 @@ class Assignment(NamedTuple):
 
 
 def _suffix(source: Path, request: Request) -> str:
-    name = request.encoding.get("format")
     own = formats.by_suffix(source)
-    chosen = formats.by_name(name) if name else own if own in KEPT_FORMATS else formats.PNG
-    assert chosen
-    return source.suffix if chosen == own else "" if chosen == formats.IIIF else chosen.suffixes[0]
+    chosen = own if own and own in KEPT_FORMATS else formats.PNG
+    if name := request.encoding.get("format"):
+        chosen = formats.by_name(name)
+    if chosen == own:
+        return source.suffix
+    return "" if chosen == formats.IIIF else chosen.suffixes[0]
 
 
 def _mark(request: Request) -> str:
     """What tells an output from the input beside it."""
     sizing = request.sizing
-    size = (
-        "print"
-        if sizing.get("print_size")
-        else "large"
-        if sizing.get("width") or sizing.get("height")
-        else None
-    )
-    return f"-{size or f'{request.scale or DEFAULT_SCALE:g}x'}" + "-proof" * bool(sizing.get("region"))
+    if sizing.get("print_size"):
+        mark = "-print"
+    elif sizing.get("width") or sizing.get("height"):
+        mark = "-large"
+    else:
+        mark = f"-{request.scale or DEFAULT_SCALE:g}x"
+    return f"{mark}-proof" if sizing.get("region") else mark
 
 
 def beside(source: Path, request: Request) -> Path:
@@ -66,6 +67,12 @@ def _key(path: Path) -> str:
     return unicodedata.normalize("NFC", os.path.abspath(path)).casefold()  # noqa: PTH100 - links stay apart
 
 
+def numbered(stem: str) -> Iterator[str]:
+    """`stem`, `stem-2`, `stem-3` and so on."""
+    yield stem
+    yield from (f"{stem}-{number}" for number in count(2))
+
+
 def _told_apart(wanted: list[Assignment], request: Request) -> list[Assignment]:
     """Add the input's own suffix, and then a number, to the names that collide and to no others."""
     counts = Counter(_key(destination) for _, destination in wanted)
@@ -75,9 +82,7 @@ def _told_apart(wanted: list[Assignment], request: Request) -> list[Assignment]:
         if counts[_key(destination)] > 1:
             suffix = _suffix(source, request)
             stem = f"{destination.name.removesuffix(suffix)}-{source.suffix[1:].lower()}"
-            names = (
-                destination.with_name(f"{stem}{f'-{number}' * (number > 1)}{suffix}") for number in count(1)
-            )
+            names = (destination.with_name(name + suffix) for name in numbered(stem))
             destination = next(name for name in names if _key(name) not in taken)
             taken.add(_key(destination))
         assignments.append(Assignment(source, destination))

@@ -20,11 +20,12 @@ from impasto.imaging.write import Tags, write
 from impasto.jobs.commission import Commission
 from impasto.jobs.crew import Crew
 from impasto.jobs.destination import Originals, check_destination
+from impasto.jobs.planner import Method
 from impasto.jobs.provenance import Record, as_properties, make_record
 from impasto.jobs.request import Request
 from impasto.jobs.sizing import MAX_INPUT_PIXELS, Frame, frame
-from impasto.jobs.sources import legend
-from impasto.jobs.strips import Progress, render_bands
+from impasto.jobs.source_map import legend
+from impasto.jobs.strips import Progress, render_rows
 from impasto.jobs.studio import Studio
 
 
@@ -89,6 +90,13 @@ def _overall(progress: Progress, number: int, count: int, done: float) -> None:
     progress((number + done) / count)
 
 
+def _check_map(path: Path, destination: Path, method: Method) -> None:
+    require(method.model_file, f"the method {method.name} takes texture from nowhere; ask for no map")
+    require(formats.by_suffix(path) == formats.PNG, f"{path}: the map of sources is a PNG; name it so")
+    same = os.fspath(path.resolve()).casefold() == os.fspath(destination.resolve()).casefold()
+    require(not same, f"{path}: the result has that name too; choose another for the map")
+
+
 class Output:
     """Making one reads the input's header, and raises if that rules the job out."""
 
@@ -102,23 +110,15 @@ class Output:
         self.size = self._frame.region.size
         self._encoding.format.check_size(self.size, destination)
         if request.sources is not None:
-            path = Path(request.sources)
-            require(
-                studio.model_file, f"the method {studio.method} takes texture from nowhere; ask for no map"
-            )
-            require(
-                formats.by_suffix(path) == formats.PNG, f"{path}: the map of sources is a PNG; name it so"
-            )
-            same = os.fspath(path.resolve()).casefold() == os.fspath(destination.resolve()).casefold()
-            require(not same, f"{path}: the result has that name too; choose another for the map")
+            _check_map(Path(request.sources), destination, studio.method)
 
     def make(self, crew: Crew | None, progress: Progress) -> Result:
         """Without a crew, everything is decided and checked, and nothing is written."""
         began, notices = time.perf_counter(), list(self._scan.notices)
         is_due = self._request.overwrite or not self._destination.exists()
-        rehearse = crew.rehearse if crew and is_due else lambda _palette: None
+        announce = crew.prepare if crew and is_due else None
         commission = self._studio.commission(
-            self._scan, Picture.of(self._scan), self._frame, self._request.picture, notices, rehearse
+            self._scan, Picture.of(self._scan), self._frame, self._request.picture, notices, announce
         )
         due = [file for file in self._files(commission) if not self._is_done(file)]
         if crew:
@@ -148,7 +148,7 @@ class Output:
             yield _File(
                 Path(self._request.sources),
                 Encoding(formats.PNG),
-                replace(commission, deep=False, traces=True),
+                replace(commission, deep=False, is_map=True),
                 record | {"Encoding": "sources"} | ({"Legend": colours} if colours else {}),
             )
 
@@ -158,21 +158,21 @@ class Output:
     def _write(self, file: _File, crew: Crew, progress: Progress) -> None:
         commission, picture = file.commission, file.commission.picture
         tags = Tags(picture.profile, self._frame.ppi, picture.metadata, as_properties(file.record))
-        if commission.traces:
+        if commission.is_map:
             tags = Tags(None, None, Metadata(), tags.provenance)
 
-        def bands() -> Generator[Pixels, None, None]:
+        def rows() -> Generator[Pixels, None, None]:
             with rendering(self._scan.name):
-                yield from render_bands(crew, commission, progress)
+                yield from render_rows(crew, commission, progress)
 
-        with closing(bands()) as rows:
+        with closing(rows()) as rendered:
             # Checked again at the end, because a long job gives others time to take the name.
             write(
-                rows,
+                rendered,
                 commission.layout,
                 file.path,
                 file.encoding,
                 tags,
                 last_check=partial(self._is_done, file),
-                shrink=self._frame.scale if commission.traces else 1,
+                shrink=self._frame.scale if commission.is_map else 1,
             )

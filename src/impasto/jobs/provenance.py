@@ -40,20 +40,21 @@ def _source_type(packet: bytes | None) -> str:
 
 def make_record(scan: Scan, commission: Commission, studio: Studio, encoding: Encoding) -> Record:
     frame, references, details = commission.frame, commission.references, commission.details
+    method = studio.method
     zooms = [reference.zoom for reference in references]
     region = "{},{},{},{}".format(frame.region.left, frame.region.top, *frame.region.size)
     # Texture that an earlier enlargement invented is still in the picture.
-    synthetic = commission.strength or _source_type(vips.field(scan.image, "xmp-data")).endswith(SYNTHETIC)
+    synthetic = commission.strength or _source_type(vips.field(scan.image, vips.XMP)).endswith(SYNTHETIC)
     record: dict[str, str | list[str] | None] = {
         "RecordFormat": str(FORMAT),
         "Version": __version__,
-        "Method": studio.method,
-        "Model": studio.model_name if studio.model_file else None,
-        "ModelSHA256": studio.model_file.digest if studio.model_file else None,
+        "Method": method.name,
+        "Model": studio.model_name if method.model_file else None,
+        "ModelSHA256": method.model_file.digest if method.model_file else None,
         "Factor": f"{frame.scale:.8g}",
         "Strength": f"{commission.strength:g}",
-        "SelfSimilarity": str(studio.self_similarity or ""),
-        "Seed": str(studio.seed),
+        "SelfSimilarity": str(method.self_similarity or ""),
+        "Seed": str(method.seed),
         "OriginalSize": "{}x{}".format(*scan.size),
         "EnlargedSize": "{}x{}".format(*frame.size),
         "Region": region if frame.region != frame.size.region else None,
@@ -96,7 +97,7 @@ def read_record(path: Path) -> Record | None:
         except OSError as error:
             raise InputError(f"{path}: not a tile set ({os_reason(error)}); check the path") from error
     with suppress(vips.Error):  # libvips wrote every output, so what it cannot open is not one.
-        return record_in(vips.field(vips.load(path), "xmp-data")) if is_image(path) else None
+        return record_in(vips.field(vips.load(path), vips.XMP)) if is_image(path) else None
     return None
 
 

@@ -38,10 +38,13 @@ class Request:
     @classmethod
     def take(cls, scale: float | None, options: dict[str, Any]) -> Self:
         """From the options that concern it, which are removed."""
-        groups = (take(options, kind) for kind in (SizeOptions, EncodingOptions, PictureOptions))
-        sizing, encoding, picture = groups
         return cls(
-            scale, sizing, encoding, picture, options.pop("sources", None), options.pop("overwrite", False)
+            scale,
+            sizing=take(options, SizeOptions),
+            encoding=take(options, EncodingOptions),
+            picture=take(options, PictureOptions),
+            sources=options.pop("sources", None),
+            overwrite=options.pop("overwrite", False),
         )
 
     @property

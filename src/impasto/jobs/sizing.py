@@ -7,6 +7,7 @@ from typing import TypedDict, Unpack
 
 from impasto.errors import OptionError
 from impasto.imaging.region import Region, Size
+from impasto.imaging.units import PER_INCH
 
 DEFAULT_SCALE = 8
 DEFAULT_PPI = 300
@@ -15,8 +16,7 @@ MAX_INPUT_PIXELS = 250 * 10**6
 MAX_OUTPUT_PIXELS = 20 * 10**9
 MAX_OUTPUT_SIDE = 500_000
 
-PER_INCH = {"mm": 25.4, "cm": 2.54, "m": 0.0254, "in": 1, "inch": 1, "inches": 1, '"': 1, "″": 1, "”": 1}
-A_SERIES_MM = (1189, 841, 594, 420, 297, 210, 148, 105)  # An sheet's sides are entries n and n + 1.
+A_SERIES_MM = (1189, 841, 594, 420, 297, 210, 148, 105)  # A4's sides are entries 4 and 5.
 NAMED_PAPERS = {"letter": "8.5x11in", "legal": "8.5x14in", "tabloid": "11x17in"}
 NAMED_PAPERS |= {f"a{n}": f"{A_SERIES_MM[n]}x{A_SERIES_MM[n + 1]}mm" for n in range(len(A_SERIES_MM) - 1)}
 _SIDE = rf"(\d+(?:[.,]\d+)?)({'|'.join(PER_INCH)})?"
@@ -68,12 +68,8 @@ def _round(value: float) -> int:
 
 def check_sizing(scale: float | None, **options: Unpack[SizeOptions]) -> None:
     """Refuse what is wrong whatever the picture."""
-    width, height, paper, ppi = (
-        options.get("width"),
-        options.get("height"),
-        options.get("print_size"),
-        options.get("ppi"),
-    )
+    width, height = options.get("width"), options.get("height")
+    paper, ppi = options.get("print_size"), options.get("ppi")
     in_pixels = width is not None or height is not None
     if (scale is not None) + in_pixels + (paper is not None) > 1:
         raise OptionError("give only one of a scale, a width or height, and a print size")

@@ -1,4 +1,4 @@
-"""Turn a crew's pieces into bands of whole rows, from the top down, in bounded memory."""
+"""Turn a crew's pieces into whole rows, from the top down, in bounded memory."""
 
 import io
 import tempfile
@@ -17,7 +17,7 @@ from impasto.jobs.crew import Crew
 from impasto.jobs.plan import BLOCK
 
 STRIP_MEMORY = 80 * 2**20  # A larger row of blocks waits in a temporary file.
-BAND_BYTES = 2**21
+BYTES_AT_ONCE = 2**21
 
 Progress = Callable[[float], object]
 """Called with the fraction that is done."""
@@ -31,12 +31,12 @@ def pieces_of(region: Region, blocks: int) -> list[Region]:
 
 
 def _read_across(spool: IO[bytes], strip: list[Region], layout: Layout) -> Iterator[Pixels]:
-    """Bands from a file that holds the pieces of a strip, each after the other."""
+    """A few rows at a time, from a file that holds the pieces of a strip, each after the other."""
     height = len(strip[0].rows)
     pixel_bytes = layout.row_bytes // layout.size.width
-    rows_per_band = max(BAND_BYTES // layout.row_bytes, 1)
-    for top in range(0, height, rows_per_band):
-        rows = min(rows_per_band, height - top)
+    at_once = max(BYTES_AT_ONCE // layout.row_bytes, 1)
+    for top in range(0, height, at_once):
+        rows = min(at_once, height - top)
         parts = []
         for piece in strip:
             width = len(piece.columns)
@@ -47,7 +47,7 @@ def _read_across(spool: IO[bytes], strip: list[Region], layout: Layout) -> Itera
         yield np.hstack(parts)
 
 
-def render_bands(crew: Crew, commission: Commission, progress: Progress) -> Generator[Pixels, None, None]:
+def render_rows(crew: Crew, commission: Commission, progress: Progress) -> Generator[Pixels, None, None]:
     layout, pieces = commission.layout, pieces_of(commission.frame.region, crew.blocks_per_piece)
     # The crew works a strip ahead while the last one is encoded, if there is room for it.
     fits = BLOCK * layout.row_bytes <= STRIP_MEMORY

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from impasto.imaging.planes import Plane
 from impasto.imaging.resample import REACH, cubic
 
-Plane = NDArray[np.float32]
 Patches = NDArray[np.float32]
 """(side, side, count): each pixel of all patches lies together, which suits NumPy's loops."""
 
@@ -35,9 +35,8 @@ def cut(plane: Plane, tops: NDArray[np.intp], lefts: NDArray[np.intp], side: int
     """The patch at every pairing of a top with a left, row by row."""
     offsets = np.arange(side)[:, None]
     rows = plane[tops + offsets]
-    return np.stack([rows.take(columns, axis=2) for columns in lefts + offsets], axis=1).reshape(
-        side, side, -1
-    )
+    patches = np.stack([rows.take(columns, axis=2) for columns in lefts + offsets], axis=1)
+    return patches.reshape(side, side, -1)
 
 
 def dot(first: Patches, second: Patches) -> Plane:

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from impasto.imaging.planes import Pixels, as_grey, pixel_size, to_planes
+from impasto.imaging.planes import Pixels, Plane, as_grey, pixel_size, read_planes
 from impasto.imaging.region import Size
 from impasto.imaging.resample import resize
 from impasto.imaging.sampling import tiles
-from impasto.selfsimilar.bands import CONTRAST_FLOOR, Patches, Plane, normalised, smoothed
+from impasto.selfsimilar.bands import CONTRAST_FLOOR, Patches, normalised, smoothed
 from impasto.selfsimilar.epitome import Epitome
 from impasto.selfsimilar.settings import SelfSimilarity
 
@@ -32,7 +32,7 @@ def _draw(pixels: Pixels, side: int, kernel: Plane, random: np.random.Generator)
     drawn = []
     for tile, shrink in parts:
         length = max(round(len(tile.rows) * shrink), 1)
-        luma = resize(as_grey(to_planes(pixels[tile.slices])), Size(length, length))[0]
+        luma = resize(as_grey(read_planes(pixels, tile)), Size(length, length))[0]
         luma = np.pad(luma, (0, max(side - length, 0)), mode="edge")
         smooth = smoothed(luma, kernel)
         windows = sliding_window_view(np.stack([smooth, luma - smooth]), (side, side), axis=(1, 2))

@@ -4,7 +4,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from impasto.selfsimilar.bands import Patches, Plane, cut, dot
+from impasto.imaging.planes import Plane
+from impasto.selfsimilar.bands import Patches, cut, dot
 
 
 class LocalSearch:

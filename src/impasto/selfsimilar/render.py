@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from impasto.imaging.planes import Pixels, Planes, as_grey, pixel_size, read_planes
+from impasto.imaging.planes import Pixels, Plane, Planes, as_grey, pixel_size, read_planes
 from impasto.imaging.project import projected
 from impasto.imaging.region import Region, Size
 from impasto.imaging.resample import resample, resample_pixels
-from impasto.selfsimilar.bands import Plane, cut, smoothed, smoothing_kernel
+from impasto.selfsimilar.bands import cut, smoothed, smoothing_kernel
 from impasto.selfsimilar.epitomic import EpitomicSearch
 from impasto.selfsimilar.local import LocalSearch
 from impasto.selfsimilar.settings import SelfSimilarity

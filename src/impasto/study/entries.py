@@ -5,7 +5,7 @@ from itertools import combinations
 from pathlib import Path
 
 from impasto.errors import InputError, require
-from impasto.imaging.pairs import images_by_stem
+from impasto.imaging.pairs import images_by_stem, split_label
 from impasto.imaging.region import Size
 from impasto.imaging.scan import open_scan
 
@@ -14,7 +14,7 @@ Contest = tuple[str, str, str]
 
 
 def _name_and_folder(spec: str) -> tuple[str, Path]:
-    name, _, folder = ("", "", spec) if Path(spec).exists() or "=" not in spec else spec.partition("=")
+    name, folder = split_label(spec)
     return name or Path(folder).resolve().name, Path(folder)
 
 

@@ -1,6 +1,7 @@
 """Fit a sharp photograph of a part of the input onto it: in place, in exposure, and only where they agree."""
 
 import math
+from functools import partial
 from typing import Any
 
 import cv2
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from impasto.imaging import colour, vips
 from impasto.imaging.geometry import Matrix, footprint, from_cells, magnification, shift, stretch, warp
 from impasto.imaging.picture import Picture
-from impasto.imaging.planes import LUMA, Pixels, as_rgb, pixel_size, to_planes
+from impasto.imaging.planes import LUMA, Pixels, as_rgb, pixel_size, read_planes, to_planes
 from impasto.imaging.region import Region, Size
 from impasto.imaging.resample import cubic, resample
 from impasto.imaging.scan import Scan
@@ -43,7 +44,7 @@ def _relief(colours: Floats, sigma: float) -> Floats:
 
 def _resized(image: vips.Image, factor: float) -> tuple[vips.Image, Matrix]:
     before = Size(image.width, image.height)
-    after = Size(*(max(round(side * factor), 1) for side in before))
+    after = before.shrunk(1 / factor)
     resized = image.resize(after.width / before.width, vscale=after.height / before.height, gap=0)
     return resized, stretch(before, after)
 
@@ -53,7 +54,7 @@ class _Comparison:
 
     def __init__(self, picture: Picture, part: Region, step: int, sharp: Pixels, to_sharp: Matrix) -> None:
         size, cells = pixel_size(picture.pixels), part.cells(step)
-        samples = resample(lambda area: to_planes(picture.pixels[area.slices]), size, size, cells, step)
+        samples = resample(partial(read_planes, picture.pixels), size, size, cells, step)
         self.seen = np.dstack(tuple(as_rgb(samples)))
         self._size = cells.size
         self._to_picture = from_cells(cells, step)

@@ -74,7 +74,7 @@ class Atlas:
         cells = Size(*(side // cell for side in size_of(reference))).region
         size = cells.scaled(cell).size
         reference = reference[:, *size.region.slices]
-        shrunk = to_pixels(resize(reference, Size(*(max(round(side / scale), 1) for side in size))))
+        shrunk = to_pixels(resize(reference, size.shrunk(scale)))
         blurred = self._model.enlarge(as_on_the_web(shrunk, quality) if quality else shrunk, size, quality)
         guide = self._model.guide(blurred, cells.grown(self.patching.context), cell)
         return guide, self._model.texture(reference, blurred, generic=self.generic)

@@ -40,8 +40,8 @@ LEAST_CONTOUR = 0.0005  # Luma to a pixel. A plain picture has no drawing, howev
 
 HALVING_SCALE = 7  # From this factor on, the drawing has no detail that half size would lose.
 
+# Without slack, a plain sky would take the few calmest patches again and again.
 MAX_SLACK = 7  # Cells, less than a patch so as to stay in one part.
-# Without it, a plain sky would take the few calmest patches again and again.
 GAIN_EXPONENT = 0.75  # A patch with twice the contrast has somewhat less than twice the grain.
 
 

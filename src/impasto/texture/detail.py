@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from impasto.imaging.geometry import Matrix, footprint, from_cells, magnification, shift, warp
-from impasto.imaging.planes import Pixels, Planes, as_rgb, pixel_size, to_planes
+from impasto.imaging.planes import Pixels, Planes, as_rgb, pixel_size, read_planes
 from impasto.imaging.region import Region
 from impasto.imaging.scan import Identity
 
@@ -50,7 +50,7 @@ class Detail:
         needed = footprint(self.to_pixels, window).grown(5) & pixel_size(self.pixels).region
         if min(needed.size) <= 0 or not (weight := self.weight(window)).any():
             return
-        colours = expose(np.dstack(tuple(as_rgb(to_planes(self.pixels[needed.slices])))), self.exposure)
+        colours = expose(np.dstack(tuple(as_rgb(read_planes(self.pixels, needed)))), self.exposure)
         to_colours = shift(-needed.left, -needed.top) @ self.to_pixels @ shift(window.left, window.top)
         true = warp(colours, to_colours, window.size, cv2.INTER_LANCZOS4).transpose(2, 0, 1)
         coarseness = 1 / magnification(self.to_pixels)

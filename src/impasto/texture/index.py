@@ -2,11 +2,12 @@
 
 import math
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Vectors = NDArray[np.float32]
+Vectors = NDArray[np.floating[Any]]
 
 SAMPLES_PER_CLUSTER = 64
 ITERATIONS = 4

@@ -51,10 +51,7 @@ class Card:
         if scan.is_enlargement:
             return cls.from_row(path, "", *scan.size, b"", b"", b"")
         seen = [
-            [
-                looks.look(resize(tile, Size(*[max(round(size_of(tile).width / factor), 1)] * 2)))
-                for factor in FACTORS
-            ]
+            [looks.look(resize(tile, size_of(tile).shrunk(factor))) for factor in FACTORS]
             for tile in map(scan.rgb, tiles(scan.size, TILE))
         ]
         found = landmarks.find_landmarks(sketch(scan, SKETCH_PIXELS), scan.size)

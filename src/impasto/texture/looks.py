@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from impasto.imaging.planes import Pixels, Planes, as_luma_chroma, as_rgb, pixel_size, to_planes
+from impasto.imaging.planes import Pixels, Planes, as_luma_chroma, as_rgb, pixel_size, read_planes
 from impasto.imaging.sampling import tiles
 
 TILE = 384  # The side of a part, in pixels of the sharp painting.
@@ -30,7 +30,7 @@ def look(planes: Planes) -> Looks:
 
 def parts_of(pixels: Pixels, scale: float) -> list[Planes]:
     """Of a picture that is to be enlarged by `scale`."""
-    return [to_planes(pixels[part.slices]) for part in tiles(pixel_size(pixels), round(TILE / scale))]
+    return [read_planes(pixels, part) for part in tiles(pixel_size(pixels), round(TILE / scale))]
 
 
 def _cover(distances: NDArray[np.float32], count: int, worthwhile: float) -> list[int]:

@@ -64,7 +64,7 @@ class Reference:
     def planes(self, profile: bytes | None, *, neutral: bool) -> list[Planes]:
         """The parts as RGB in the input's colours."""
         tagged = [
-            vips.with_fields(vips.from_array(part), {colour.PROFILE: self.profile}) for part in self.parts
+            vips.with_fields(vips.from_array(part), {vips.PROFILE: self.profile}) for part in self.parts
         ]
         converted = [to_planes(vips.to_array(colour.convert(image, profile, deep=True))) for image in tagged]
         return [as_rgb(as_grey(planes) if neutral else planes) for planes in converted]

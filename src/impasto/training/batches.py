@@ -60,9 +60,8 @@ class Batches:
         if number not in self._pool:
             hardware = self._hardware
             epoch, place = divmod(number * hardware.processes + hardware.rank, len(self._pairs))
-            truth, reference = self._pairs[
-                np.random.default_rng([*self._seed, 1, epoch]).permutation(len(self._pairs))[place]
-            ]
+            order = np.random.default_rng([*self._seed, 1, epoch]).permutation(len(self._pairs))
+            truth, reference = self._pairs[order[place]]
             random = np.random.default_rng([*self._seed, 2, epoch, place])
             self._pool[number] = self._examples.prepare(truth, reference, random)
         return self._pool[number]

@@ -41,7 +41,7 @@ class Selection:
     keep: int | None = None
     """The most paintings kept, finest first."""
     validation: int | None = None
-    """How many paintings are kept aside. By default one in twenty, as in the paper."""
+    """How many paintings are kept aside. By default one for every twenty that are trained on."""
     hold_out: tuple[str, ...] = ()
     seed: int = 0
 
@@ -94,10 +94,8 @@ def _cut(source: Path, painting: Painting, prefix: Path, selection: Selection) -
     for number, pair in enumerate(pairs):
         for role, region in enumerate(pair):
             if previous is None or previous[0] != region:  # Each reference is the next pair's truth.
-                previous = (
-                    region,
-                    vips.from_array(to_pixels(scan.rgb(region))).pngsave_buffer(compression=1, filter="up"),
-                )
+                crop = vips.from_array(to_pixels(scan.rgb(region)))
+                previous = region, crop.pngsave_buffer(compression=1, filter="up")
             Path(f"{prefix}-{number:03}_{role}.png").write_bytes(previous[1])
     return pairs
 
@@ -112,9 +110,8 @@ def _select(
         try:
             paintings.append(survey(folder, path, sizes))
         except InputError as error:
-            dropped[path.relative_to(folder).as_posix()] = (
-                f"unreadable: {str(error).removeprefix(f'{path}: ')}"
-            )
+            fault = str(error).removeprefix(f"{path}: ")
+            dropped[path.relative_to(folder).as_posix()] = f"unreadable: {fault}"
     if sizes_file and paintings and not any(painting.ppi for painting in paintings):
         raise InputError(f"{sizes_file}: it gives a size for none of the scans; check its file names")
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from impasto.errors import InputError
 from impasto.imaging.planes import Planes, size_of, to_pixels, to_planes
-from impasto.imaging.region import Region, Size
+from impasto.imaging.region import Region
 from impasto.imaging.resample import resize
 from impasto.imaging.scan import open_scan
 from impasto.texture.atlas import Atlas
@@ -54,7 +54,7 @@ class Examples:
         scale = float(np.exp(random.uniform(*np.log(sorted(stage.scales))))) if stage.scales else factor
         truth = random_window(truth_path, stage.window, random)
         size = size_of(truth)
-        shrunk = Size(*[round(size.width / scale)] * 2)
+        shrunk = size.shrunk(scale)
         if (size.width if stage.uses_references else shrunk.width * factor) < stage.crop:
             raise InputError(
                 f"{truth_path}: too small for crops of {stage.crop}; lower `crop` or cut larger pairs"

@@ -47,9 +47,8 @@ class Hardware:
             gradients = [parameter.grad for parameter in parameters if parameter.grad is not None]
             total = torch.cat([gradient.reshape(-1) for gradient in gradients])
             distributed.all_reduce(total)
-            for gradient, part in zip(
-                gradients, total.split([each.numel() for each in gradients]), strict=True
-            ):
+            parts = total.split([gradient.numel() for gradient in gradients])
+            for gradient, part in zip(gradients, parts, strict=True):
                 gradient.copy_(part.view(gradient.shape) / self.processes)
 
 

@@ -10,7 +10,6 @@ from torch.utils.tensorboard import SummaryWriter
 
 from impasto.evaluation.pixel import psnr
 from impasto.imaging.planes import size_of, to_pixels
-from impasto.imaging.region import Size
 from impasto.imaging.resample import resize
 from impasto.texture.atlas import Atlas
 from impasto.texture.model import Model
@@ -42,15 +41,10 @@ class Journal:
         for paths in self._validation:
             truth, reference = (random_window(path, SIDE, np.random.default_rng(0)) for path in paths)
             size = size_of(truth)
-            enlargement = model.enlarge(
-                to_pixels(resize(truth, Size(*[round(size.width / scale)] * 2))), size
-            )
-            result = TexturePainter(model, enlargement, Atlas([[reference]], scale, model), 1, 0)(
-                size.region
-            ).clip(0, 1)
-            rows.append(
-                np.hstack([to_pixels(planes) for planes in (enlargement.bicubic(size.region), result, truth)])
-            )
+            enlargement = model.enlarge(to_pixels(resize(truth, size.shrunk(scale))), size)
+            paint = TexturePainter(model, enlargement, Atlas([[reference]], scale, model), strength=1, seed=0)
+            bicubic, result = enlargement.bicubic(size.region), paint(size.region).clip(0, 1)
+            rows.append(np.hstack([to_pixels(planes) for planes in (bicubic, result, truth)]))
             scores.append(psnr(result, truth))
         if rows:
             self._writer.add_image(f"{stage}/validation", np.vstack(rows), step, dataformats="HWC")

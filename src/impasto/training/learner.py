@@ -116,9 +116,8 @@ class Learner:
                 fused = compose(self._mixed("fuser")(*inputs), batch["fine"])
                 return fused - _visible(fused - batch["plain"], batch["settings"][:, 1].exp2()), truth
             case "generator":
-                return self._mixed("fuser")(
-                    self._mixed("upscaler")(batch["small"]), batch[TRANSFER_LAYER]
-                ), truth
+                structure = self._mixed("upscaler")(batch["small"])
+                return self._mixed("fuser")(structure, batch[TRANSFER_LAYER]), truth
 
     def _terms(self, result: Tensor, truth: Tensor, batch: Batch) -> dict[Loss, Tensor]:
         weights = self._stage.weights

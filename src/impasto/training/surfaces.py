@@ -96,7 +96,7 @@ def _survey(
         if paint := [square for square in whole if _is_paint(planes[:, *square.slices])]:
             found = [_Window(crop, square, _traits(planes[:, *square.slices])) for square in paint]
             windows.setdefault(surface, []).extend(found)
-            small = to_pixels(resize(planes, Size(*(round(side / scale) for side in size))))
+            small = to_pixels(resize(planes, size.shrunk(scale)))
             examples.setdefault(surface, []).append(evidence(small, scale))
         if windows and time.monotonic() > deadline:
             break

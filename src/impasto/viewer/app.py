@@ -16,7 +16,7 @@ from impasto.errors import require
 from impasto.imaging.scan import open_scan
 from impasto.jobs.crew import block_threads, count_hands
 from impasto.jobs.plan import BLOCK
-from impasto.jobs.sources import legend
+from impasto.jobs.source_map import legend
 from impasto.viewer.export import Export, destination
 from impasto.viewer.files import File, Files
 from impasto.viewer.previews import Previews

@@ -1,28 +1,23 @@
 """Write the whole enlargement while the page stays in use."""
 
 import threading
-from itertools import count
 from pathlib import Path
 from typing import Literal
 
-from impasto.errors import ImpastoError
+from impasto.errors import Cancelled, ImpastoError
 from impasto.imaging.tilesets import tiles_of
 from impasto.jobs.crew import local_crew
 from impasto.jobs.destination import Originals
-from impasto.jobs.naming import beside
+from impasto.jobs.naming import beside, numbered
 from impasto.jobs.output import Output
 from impasto.viewer.files import Files
 from impasto.viewer.settings import Settings
 
 
-class _Cancelled(BaseException):
-    """Ends the job as Ctrl-C would."""
-
-
 def destination(settings: Settings, format: str, files: Files, folder: Path) -> Path:
     """The name that the command would give, with a number if that is taken."""
     usual = folder / beside(files[settings.input].path, settings.request(format)).name
-    names = (usual.with_stem(usual.stem + f"-{number}" * (number > 1)) for number in count(1))
+    names = map(usual.with_stem, numbered(usual.stem))
     return next(name for name in names if not (name.exists() or tiles_of(name).exists()))
 
 
@@ -32,7 +27,7 @@ class Export:
         self.state: Literal["running", "done", "cancelled", "failed"] = "running"
         self.progress, self.fault = 0.0, ""
         source, self._studio = files[settings.input].path, settings.studio(files)
-        originals = Originals([source, *self._studio.protected])
+        originals = Originals([source, *self._studio.originals])
         self._output = Output(source, self.path, settings.request(format), self._studio, originals)
         self._stop = threading.Event()
         self._thread = threading.Thread(target=self._run)
@@ -44,15 +39,15 @@ class Export:
 
     def _advance(self, done: float) -> None:
         if self._stop.is_set():
-            raise _Cancelled
+            raise Cancelled
         self.progress = done
 
     def _run(self) -> None:
         try:
-            with local_crew(self._studio) as crew:
+            with local_crew(self._studio.planner) as crew:
                 self._output.make(crew, self._advance)
             self.state = "done"
-        except _Cancelled:
+        except Cancelled:
             self.state = "cancelled"
         except (ImpastoError, MemoryError) as error:
             self.fault, self.state = str(error) or "out of memory; close other programs", "failed"

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from impasto.imaging import colour, vips
+from impasto.imaging import vips
 from impasto.imaging.picture import Picture
 from impasto.imaging.region import Region
 from impasto.imaging.scan import Scan, open_scan
@@ -57,19 +57,17 @@ class Previews:
     def _commission(self, settings: Settings) -> Preview:
         scan, picture = self._opened(settings.input)
         frame, notices = frame_for(scan, settings.request()), list(scan.notices)
-        studio = self._studios(
-            settings.model_copy(update=dict.fromkeys(("input", "scale", "print_size", "ppi")))
-        )
-        return Preview(
-            studio, studio.commission(scan, picture, frame, {}, notices, lambda _palette: None), notices
-        )
+        for_any_picture = settings.model_copy(update=dict.fromkeys(("input", "scale", "print_size", "ppi")))
+        studio = self._studios(for_any_picture)
+        return Preview(studio, studio.commission(scan, picture, frame, {}, notices), notices)
 
-    def _plan(self, settings: Settings, traces: bool) -> tuple[Plan, bytes | None]:
+    def _plan(self, settings: Settings, is_map: bool) -> tuple[Plan, bytes | None]:
         studio, commission, _ = self.preview(settings)
-        return studio.plan(replace(commission, traces=traces)), None if traces else commission.picture.profile
+        plan = studio.planner.plan(replace(commission, is_map=is_map))
+        return plan, None if is_map else commission.picture.profile
 
-    def _block(self, settings: Settings, traces: bool, region: Region) -> vips.Image:
+    def _block(self, settings: Settings, is_map: bool, region: Region) -> vips.Image:
         with rendering(self._files[settings.input].name):
             with self._lock:
-                plan, profile = self._planned(settings, traces)
-            return vips.with_fields(vips.from_array(plan.render(region)), {colour.PROFILE: profile})
+                plan, profile = self._planned(settings, is_map)
+            return vips.with_fields(vips.from_array(plan.render(region)), {vips.PROFILE: profile})

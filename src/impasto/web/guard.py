@@ -63,9 +63,8 @@ class Guard:
             return 403, "use the whole link that Impasto printed, with its token"
         if "transfer-encoding" in headers:
             return 411, "state the length of what is sent"
-        if int(headers.get("content-length", 0)) > (
-            MAX_UPLOAD if connection.scope.get("method") == "PUT" else MAX_MESSAGE
-        ):
+        limit = MAX_UPLOAD if connection.scope.get("method") == "PUT" else MAX_MESSAGE
+        if int(headers.get("content-length", 0)) > limit:
             return 413, "a file may have 1 GB at most; name a larger one on the command line"
         return None
 
@@ -76,8 +75,7 @@ class Guard:
             if name in OWN_MACHINE or not self.token:
                 return name in OWN_MACHINE
             machine = socket.gethostname().lower()
-            return name in (self.host.lower(), machine, f"{machine}.local") or bool(
-                ipaddress.ip_address(name or "")
-            )
+            own_names = self.host.lower(), machine, f"{machine}.local"
+            return name in own_names or bool(ipaddress.ip_address(name or ""))
         except ValueError:
             return False

@@ -17,11 +17,6 @@ def tile_region(size: Size, column: int, row: int) -> Region:
 
 def as_png(image: vips.Image, shrink: float = 1) -> Response:
     """In 8-bit sRGB, with nothing lost to compression and nothing said beside the pixels."""
-    image = colour.convert(image, None, deep=False)
-    image = (
-        image.resize(1 / min(shrink, image.width), vscale=1 / min(shrink, image.height))
-        if shrink > 1
-        else image
-    )
+    image = vips.shrunk(colour.convert(image, None, deep=False), shrink)
     image = image.colourspace("srgb").copy(xres=1, yres=1)
     return Response(image.pngsave_buffer(compression=0, filter="none", keep="none"), media_type="image/png")

@@ -36,16 +36,13 @@ def _evened(plane: Planes) -> Planes:
     for _ in range(2):
         starts = np.arange(0, len(plane), SQUARE)
         lengths = np.diff(starts, append=len(plane))
-        plane = (
-            np.divide(np.add.reduceat(plane, starts), lengths[:, None], dtype=np.float32)
-            .repeat(lengths, axis=0)
-            .T
-        )
+        means = np.divide(np.add.reduceat(plane, starts), lengths[:, None], dtype=np.float32)
+        plane = means.repeat(lengths, axis=0).T
     return plane
 
 
 @dataclass(frozen=True)
-class SourcePainter:
+class MapPainter:
     """Hue is the reference, brightness is how much was invented, and white is a true detail."""
 
     painter: TexturePainter
