@@ -12,7 +12,7 @@ import click
 from impasto.cli import options
 from impasto.cli.options import PATH
 from impasto.cli.terminal import progress_bar, tell
-from impasto.errors import ImpastoError, OptionError, printable
+from impasto.errors import ImpastoError, printable
 
 if TYPE_CHECKING:
     from impasto.jobs.batch import Outcome
@@ -22,9 +22,7 @@ if TYPE_CHECKING:
 def _parse_region(text: str) -> tuple[int, int, int, int]:
     numbers = re.fullmatch(r"\s*(\d+)[,\s]+(\d+)[,\s]+(\d+)[,\sx×]+(\d+)\s*", text)
     if not numbers:
-        raise OptionError(
-            f"cannot read the region {text!r}; write LEFT,TOP,WIDTH,HEIGHT in pixels of the result"
-        )
+        raise click.BadParameter(f"write LEFT,TOP,WIDTH,HEIGHT in pixels of the result, not {text!r}")
     left, top, width, height = map(int, numbers.groups())
     return left, top, width, height
 

@@ -93,7 +93,8 @@ def _heif(path: Path, limit: int) -> Decoded:
         raise InputError("HEIC needs an extra; in Impasto's folder, run: pip install '.[heic]'") from None
     file = pillow_heif.open_heif(path, convert_hdr_to_8bit=False)
     fields = _carried(file.info) | {"orientation": 1}  # libheif has turned it, whatever the EXIF still says.
-    return decoded._replace(image=vips.with_fields(vips.from_array(np.asarray(file)), fields))
+    pixels = np.array(file)  # A copy, since a view may not keep the decoder's memory alive.
+    return decoded._replace(image=vips.with_fields(vips.from_array(pixels), fields))
 
 
 def _jpeg_2000(path: Path, limit: int) -> Decoded:
