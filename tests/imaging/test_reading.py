@@ -10,7 +10,7 @@ import pillow_heif
 import pytest
 import tifffile
 from helpers import consistency, files_in, largest_gap, load, save, small
-from PIL import Image, ImageOps
+from PIL import Image, ImageCms, ImageOps
 
 import impasto
 
@@ -55,6 +55,26 @@ def test_tiff_layouts(enlarge, here, source, layout):
         **options,
     )
     assert largest_gap(load(enlarge(here / "a.tif")), load(enlarge(source, "plain.png"))) == 0
+
+
+def test_a_tiff_with_heavy_layers(cli, here, source):
+    tifffile.imwrite("a.tif", small(), extratags=[(37724, 7, 0, bytes(60 * 10**6), True)])
+    cli("upscale", "a.tif", source, "--method=bicubic", "--format=png")
+    assert largest_gap(load(here / "a-8x.png"), load(here / "in-8x.png")) == 0
+
+
+def test_a_tiff_in_one_large_strip(cli, here):
+    grain = np.random.default_rng(0).integers(256, size=(7500, 7500), dtype=np.uint8)
+    tifffile.imwrite("a.tif", grain, rowsperstrip=7500, compression="zlib", compressionargs={"level": 0})
+    cli("upscale", "a.tif", "-o", "out.png", "--method=bicubic", "--scale=3", "--region=0,0,30,30")
+    assert largest_gap(load(here / "out.png")[1::3, 1::3].reshape(10, 10), grain[:10, :10]) == 0
+
+
+def test_a_png_with_a_large_profile(cli, here):
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    profile = (2 * 10**6).to_bytes(4) + profile[4:] + np.random.default_rng(0).bytes(2 * 10**6 - len(profile))
+    cli("upscale", save(here / "a.png", icc_profile=profile), "-o", "out.tif", "--method=bicubic")
+    assert Image.open("out.tif").info["icc_profile"] == profile
 
 
 def test_heic(enlarge, here, monkeypatch):

@@ -42,8 +42,8 @@ def check_size(size: Size, limit: int) -> None:
         raise InputError(f"{size} is past the limit of {limit / 1e6:,.0f} megapixels; crop or split it")
 
 
-def _load(path: Path, limit: int) -> Decoded:
-    image = vips.load(path, fail_on="error")
+def _load(path: Path, limit: int, **options: object) -> Decoded:
+    image = vips.load(path, fail_on="error", **options)
     check_size(Size(image.width, image.height), limit)
     # libvips reports one pixel per millimetre where the file states nothing.
     stated = vips.field(image, "resolution-unit") and min(image.xres, image.yres) > 1.001
@@ -63,10 +63,11 @@ def _jpeg(path: Path, limit: int) -> Decoded:
 
 
 def _png(path: Path, limit: int) -> Decoded:
-    from PIL.PngImagePlugin import PngImageFile
+    from PIL import PngImagePlugin
 
+    PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY  # A printer's profile exceeds its 1 MB.
     image = _load(path, limit).image
-    with PngImageFile(path) as header:  # libvips does not pass on these chunks.
+    with PngImagePlugin.PngImageFile(path) as header:  # libvips does not pass on these chunks.
         if not vips.field(image, vips.PROFILE):
             image = vips.with_fields(image, {vips.PROFILE: png_profile(header.info, grey=image.bands < 3)})
         return Decoded(image, header.n_frames, _stated_ppi(header))
@@ -76,10 +77,12 @@ def _tiff(path: Path, limit: int) -> Decoded:
     from impasto.imaging import tiff
 
     with tiff.first_page(path) as page:
-        lazy = tiff.suits_libvips(page)
-        check_size(Size(page.imagewidth, page.imagelength), limit if lazy else min(limit, MAX_HELD_PIXELS))
+        in_parts = tiff.suits_libvips(page) and tiff.pixels_at_once(page) <= MAX_HELD_PIXELS
+        most = limit if in_parts else min(limit, MAX_HELD_PIXELS)
+        check_size(Size(page.imagewidth, page.imagelength), most)
         tiff.check_whole(page)
-        image = _load(path, limit).image if lazy else tiff.decode(page)
+        # By default libtiff may take 50 MB, which one large strip or Photoshop's layers exceed.
+        image = _load(path, limit, unlimited=True).image if in_parts else tiff.decode(page)
         return Decoded(vips.with_fields(image, tiff.credits(page)), tiff.count_pictures(page), tiff.ppi(page))
 
 

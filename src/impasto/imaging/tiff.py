@@ -71,6 +71,13 @@ def suits_libvips(page: TiffPage) -> bool:
     )
 
 
+def pixels_at_once(page: TiffPage) -> int:
+    """In one strip or tile. libtiff cuts up strips that are not compressed."""
+    if page.is_tiled:
+        return page.tilewidth * page.tilelength
+    return page.imagewidth * (1 if page.compression == COMPRESSION.NONE else page.rowsperstrip)
+
+
 def decode(page: TiffPage) -> vips.Image:
     samples = page.asarray(squeeze=False)[:, 0]  # Planes, rows, columns, interleaved samples.
     samples = np.moveaxis(samples, 0, -1).reshape(page.imagelength, page.imagewidth, -1)
