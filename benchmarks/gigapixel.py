@@ -24,14 +24,8 @@ def main() -> None:
                 if suffix == "jpg" and width * SCALE > 65_500:
                     continue
                 with tempfile.TemporaryDirectory() as outputs:
-                    job = [
-                        pictures.source(width, height),
-                        "-o",
-                        Path(outputs, f"out.{suffix}"),
-                        "--ref",
-                        pictures.reference,
-                    ]
-                    cost = measure([*IMPASTO, "upscale", *job, "--scale", SCALE])
+                    job = ["upscale", pictures.source(width, height), "-o", Path(outputs, f"out.{suffix}")]
+                    cost = measure([*IMPASTO, *job, "--ref", pictures.reference, "--scale", SCALE])
                 rates.append(width * height * SCALE**2 / cost.seconds / 1e6)
                 print(
                     f"{suffix} {name:8}{cost} {rates[-1]:5.1f} MP/s {rates[-1] / rates[0]:5.0%}", flush=True

@@ -25,22 +25,20 @@ class Cost(NamedTuple):
         return f"{self.seconds:7.2f} s {self.megabytes:5.0f} MB"
 
 
-def measure(command: Sequence[object], repeats: int = 1) -> Cost:
+def measure(command: Sequence[object]) -> Cost:
+    began = time.perf_counter()
+    process = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        sys.exit(f"failed: {command}")
+    return Cost(
+        time.perf_counter() - began, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+    )
+
+
+def typical(costs: Sequence[Cost]) -> Cost:
     """The median wall time and the highest peak memory."""
-    costs = []
-    for _ in range(repeats):
-        began = time.perf_counter()
-        process = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            sys.exit(f"failed: {command}")
-        costs.append(
-            Cost(
-                time.perf_counter() - began,
-                usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024),
-            )
-        )
     return Cost(median(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
 
 

@@ -1,11 +1,13 @@
 import re
 import shlex
+import shutil
 import tomllib
 
 import pytest
 from helpers import ROOT, load, painting, reference, save, small
 
 from impasto.imaging.sizes import read_sizes
+from impasto.texture.model_file import SHIPPED
 from impasto.training.recipe import make_recipe
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -13,6 +15,14 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 def example(page, language):
     return re.search(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)[1]
+
+
+def commands(page):
+    """The words after `impasto` in each line of a page's examples."""
+    text = (ROOT / "docs" / page).read_text().replace("\\\n", "")
+    lines = re.findall(r"^impasto (.*)", text, re.MULTILINE)
+    assert lines
+    return [shlex.split(line, comments=True) for line in lines]
 
 
 @pytest.mark.parametrize(
@@ -23,11 +33,43 @@ def test_the_examples_of_enlarging(cli, here, page):
     save(here / "signature.png", small()[..., 0])
     save(here / "details/a.jpg", reference())
     save(here / "detail.jpg", reference())
-    lines = re.findall(r"^impasto upscale .*", (ROOT / "docs" / page).read_text(), re.MULTILINE)
-    assert lines
-    for line in lines:  # Prints are made as proofs, to save time.
-        proof = ["--region=0,0,99,99"] * ("--print" in line and "--region" not in line)
-        assert "Wrote" in cli(*shlex.split(line, comments=True)[1:], *proof).out
+    for words in commands(page):  # Prints are made as proofs, to save time.
+        proof = ["--region=0,0,99,99"] * ("--print" in words and "--region" not in words)
+        assert cli(*words, *proof).out.startswith("Wrote" if words[0] == "upscale" else "The fine texture")
+
+
+def test_the_batch_examples(cli, here):
+    for name, pixels in {"scans/a.png": small(), "more.tif": small(), "detail.jpg": reference()}.items():
+        save(here / name, pixels)
+    rehearsal, batch, _cluster = commands("batches.md")
+    assert "2 to write" in cli(*rehearsal).out
+    assert "2 written" in cli(*batch).out
+
+
+def test_the_evaluation_examples(cli, here):
+    truth = painting()[:128, :128]
+    for name in ("result", "truth", "results/a", "truths/a", "scans/a", "esrgan/8x/a", "esrgan/16x/a"):
+        save(here / f"{name}.png", truth)
+    save(here / "scans/a_ref.png", reference())
+    (here / "run").mkdir()
+    shutil.copy(SHIPPED, "run/model.impasto")
+    *_, table = (cli(*words, "--measure=psnr").out for words in commands("evaluation.md"))
+    assert "16× ESRGAN   psnr 100.00" in table
+    assert (here / "inputs/16x/a.png").exists()
+
+
+@pytest.mark.download
+def test_the_training_commands(cli, here):
+    for name, pixels in {"irises": painting(), "b": 255 - painting()[::-1]}.items():
+        save(here / f"scans/{name}.jpg", pixels)
+    save(here / "painting.jpg", small(16, 16))
+    save(here / "detail.jpg", reference()[:128, :128])
+    (here / "sizes.csv").write_text(example("training.md", "csv"))
+    shutil.copytree(ROOT / "recipes", "recipes")
+    dataset, train, upscale = commands("training.md")
+    assert "1 of known size" in cli(*dataset, "--crop=128", "--pairs=2").out
+    cli(*train, "--minutes=0.01")
+    assert "Wrote painting-8x.jpg" in cli(*upscale).out
 
 
 def test_the_epitome_example(cli, here):
