@@ -36,7 +36,7 @@ def niqe_model(here):
 
 @pytest.mark.parametrize("shave", [0, 8])
 def test_psnr_and_ssim_agree_with_scikit_image(cli, pair, shave, monkeypatch):
-    monkeypatch.setattr(pixel, "BAND_PIXELS", 1)
+    monkeypatch.setattr(pixel, "STRIP_PIXELS", 1)
     a, b = (
         color.rgb2ycbcr(np.asarray(Image.open(path)))[shave : 288 - shave, shave : 384 - shave, 0]
         for path in pair[1:4:2]
