@@ -4,6 +4,7 @@ import resource
 import signal
 import struct
 import subprocess
+import threading
 import time
 import zlib
 from contextlib import suppress
@@ -56,6 +57,25 @@ def test_a_stopped_job(cli, here, job, stop):
 
 
 @pytest.mark.linux
+def test_an_interrupt_that_reaches_another_thread(cli, here, monkeypatch):
+    render, first = Plan.render, iter([True])
+
+    def interrupted(plan, region):
+        if next(first, False):
+            signal.pthread_kill(threading.get_ident(), signal.SIGINT)
+        return render(plan, region)
+
+    monkeypatch.setattr(Plan, "render", interrupted)
+    source = save(here / "in.png", small(300, 300))
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        assert cli.attempt("upscale", source, "--scale=32").status == 130
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    assert files_in(here) == ["in.png"]
+
+
+@pytest.mark.linux
 def test_a_full_disk(here, job):
     before = snapshot(here)
     no_room = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))  # noqa: E731
@@ -69,10 +89,8 @@ def test_a_full_disk(here, job):
 
 def test_a_failing_block(cli, here, job, monkeypatch):
     before, render = snapshot(here), Plan.render
-    monkeypatch.setattr(
-        Plan, "render", lambda plan, region, dtype: 1 / 0 if region.top else render(plan, region, dtype)
-    )
-    assert "rendering failed" in cli.refuses(*job, "--scale=2")
+    monkeypatch.setattr(Plan, "render", lambda plan, region: 1 / 0 if region.top else render(plan, region))
+    assert "rendering failed (ZeroDivisionError" in cli.refuses(*job, "--scale=2")
     assert (snapshot(here), list(here.glob(".*"))) == (before, [])
 
 

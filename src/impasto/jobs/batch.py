@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import nullcontext
 from typing import NamedTuple
 
@@ -22,6 +22,13 @@ LARGE = 20 * 10**6  # An output of more pixels fills the crew alone, and two wou
 class Outcome(NamedTuple):
     assignment: Assignment
     result: Result | ImpastoError
+
+
+def _awaited(outcome: Future[Outcome]) -> Outcome:
+    """In short waits, since a Ctrl-C that the system hands to another thread does not end a long one."""
+    while not outcome.done():
+        wait([outcome], timeout=0.1)
+    return outcome.result()
 
 
 def run_batch(
@@ -52,7 +59,7 @@ def run_batch(
 
     with ThreadPoolExecutor(min(crew.hands if crew else 1, MAX_AT_ONCE)) as threads:
         try:
-            for outcome in threads.map(run, assignments):
+            for outcome in map(_awaited, [threads.submit(run, each) for each in assignments]):
                 fractions.pop(outcome.assignment, None)
                 finished += 1
                 yield outcome
