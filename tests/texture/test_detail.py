@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageOps
 
 import impasto
+from impasto.texture.detail import Detail
 
 INSIDE = np.s_[140:400, 220:480]
 
@@ -37,12 +38,22 @@ def test_it_comes_back_true(zoom, turn, gain, gamma):
     assert consistency(result, shrunk(truth(), 8)) > 50
 
 
-def test_its_border_does_not_show():
-    result = impasto.upscale(shrunk(truth(), 8), 8, [photograph(turn=0, gain=0.7)])
-    error = (result.astype(float) - truth())[130:410].mean(axis=(0, 2))
-    grain = fine_band(result)[130:410].std(axis=0) / fine_band(truth())[130:410].std(axis=0)
+def test_its_border_does_not_show(monkeypatch):
+    def enlarged(seed):
+        return impasto.upscale(shrunk(truth(), 8), 8, [photograph(turn=0, gain=0.7)], seed=seed)
+
+    def grain_by_column(results):  # Over several seeds, since invented grain varies from column to column.
+        grains = [fine_band(each)[130:410].std(axis=0) for each in (*results, truth())]
+        return np.mean(grains[:-1], axis=0) / grains[-1]
+
+    results = [*map(enlarged, range(4))]
+    error = (results[0].astype(float) - truth())[130:410].mean(axis=(0, 2))
+    grain = grain_by_column(results)
     assert np.abs(error[170:230]).max() < 2
     assert 0.75 * grain[120:190].mean() < grain[190:230].min() < grain[190:230].max() < 1.3
+    monkeypatch.setattr(Detail, "lay", lambda *_: None)
+    invented = grain_by_column(map(enlarged, range(4)))
+    assert (grain / invented)[190:230].min() > 0.93
 
 
 def test_a_frame_and_a_label_on_the_photograph_stay_out():

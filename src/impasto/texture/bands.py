@@ -33,6 +33,7 @@ GENERIC_CHROMA = 0.4
 DAMAGED_CHROMA = 1.2  # Times as much, since JPEG has taken most of the input's own.
 
 GENERIC_STRENGTH = 0.95  # A prior's is a guess, and too much shows more than too little.
+DAMAGED_STRENGTH = 1.05  # After JPEG, the fuser lays too little.
 
 CONTOURS = 0.08  # The share of a picture that coarse texture is kept off, so that it cannot fray the drawing.
 DAMAGED_CONTOURS = 0.2  # JPEG has frayed it already.
@@ -143,7 +144,7 @@ class BandModel(Model):
         self, enlargement: Enlargement, texture: Levels, region: Region, strength: float, *, generic: bool
     ) -> Planes:
         share = DAMAGED_CONTOURS if enlargement.damage else CONTOURS
-        strength *= GENERIC_STRENGTH if generic else 1
+        strength *= (GENERIC_STRENGTH if generic else 1) * (DAMAGED_STRENGTH if enlargement.damage else 1)
         settings = fuser_settings(strength, enlargement, share, generic=generic)
         structure = enlargement.structure(region.cells(2), 2)
         planes = compose(self.networks["fuser"](structure, *texture, settings), texture[0])
