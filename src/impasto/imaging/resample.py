@@ -26,9 +26,8 @@ def cubic(distance: NDArray[np.float64]) -> NDArray[np.float64]:
 def _scattered(weights: NDArray[np.float32], columns: NDArray[np.intp]) -> NDArray[np.float32]:
     """A matrix with each row's weights in its `columns`. Those that share one add up."""
     dense = np.zeros((len(weights), columns.max() + 1), np.float32)
-    np.add.at(
-        dense.ravel(), (columns + np.arange(0, dense.size, dense.shape[1])[:, None]).ravel(), weights.ravel()
-    )
+    places = columns + np.arange(0, dense.size, dense.shape[1])[:, None]
+    np.add.at(dense.ravel(), places.ravel(), weights.ravel())
     return dense
 
 
@@ -55,13 +54,11 @@ class Filter:
         length = max(8, RUN * len(self) // max(len(self), len(self.source)))
         starts = np.arange(0, len(self), length)
         taps = self.taps - self.source.start
-        firsts, ends = (
-            np.minimum.reduceat(taps, starts).min(axis=1),
-            np.maximum.reduceat(taps, starts).max(axis=1) + 1,
-        )
-        band = _scattered(self.weights, taps - firsts.repeat(length)[: len(self), None])
+        firsts = np.minimum.reduceat(taps, starts).min(axis=1)
+        ends = np.maximum.reduceat(taps, starts).max(axis=1) + 1
+        stack = _scattered(self.weights, taps - firsts.repeat(length)[: len(self), None])
         return [
-            (slice(start, start + length), slice(first, end), band[start : start + length, : end - first])
+            (slice(start, start + length), slice(first, end), stack[start : start + length, : end - first])
             for start, first, end in np.column_stack([starts, firsts, ends]).tolist()
         ]
 

@@ -59,7 +59,7 @@ def shows_paint(luma: Planes, chroma: Planes, activity: Planes, patching: Patchi
         return painted[0]
 
     def strange(values: Planes) -> NDArray[np.bool]:
-        ranked = np.sort(values[painted])  # Ten times as quick as np.quantile, for a small swatch.
+        ranked = np.sort(values[painted])  # Quicker than np.quantile, for a small swatch.
         return values > STRANGE**2 * ranked[int(USUAL * len(ranked))]
 
     def ruled(energy: Planes, lines: Planes) -> NDArray[np.bool]:
