@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from PIL import Image, ImageOps
 
-from impasto.imaging.region import Size
+from impasto.raster.region import Size
 from impasto.sample import paint
 
 IMPASTO = [sys.executable, "-m", "impasto"]

@@ -10,8 +10,8 @@ import numpy as np
 import impasto
 from impasto.evaluation.comparison import shrink
 from impasto.evaluation.pixel import psnr
-from impasto.imaging.pairs import pairs_in
-from impasto.imaging.planes import to_planes
+from impasto.files.pairs import pairs_in
+from impasto.raster.planes import to_planes
 
 METHODS = {
     "Bicubic": impasto.Upscaler(method="bicubic"),

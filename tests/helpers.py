@@ -9,7 +9,7 @@ import numpy as np
 import pyvips
 from PIL import Image
 
-from impasto.imaging.region import Size
+from impasto.raster.region import Size
 from impasto.sample import paint
 
 ROOT = Path(__file__).parents[1]

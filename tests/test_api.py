@@ -6,10 +6,10 @@ from helpers import decibels, largest_gap, load, reference, small
 from PIL import Image
 
 import impasto
-from impasto.imaging.mosaic import Mosaic
-from impasto.imaging.picture import Picture
+from impasto.files.picture import Picture
 from impasto.jobs import planner
-from impasto.texture.atlas import Atlas
+from impasto.methods.texture.atlas import Atlas
+from impasto.raster.mosaic import Mosaic
 
 
 def test_arrays_images_paths_and_files_give_the_same_pixels(source, reference_file):

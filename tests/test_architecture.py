@@ -18,7 +18,7 @@ def layers():
 @pytest.mark.parametrize("package", PACKAGES)
 def test_imports_point_one_way(package):
     depth = {name: number for number, layer in enumerate(layers()) for name in layer}
-    trees = [ast.parse(path.read_text()) for path in (SOURCE / package).glob("*.py")]
+    trees = [ast.parse(path.read_text()) for path in (SOURCE / package).rglob("*.py")]
     modules = {node.module for tree in trees for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)}
     imported = {module.split(".")[1] for module in modules if module.startswith("impasto.")}
     assert {name for name in imported & depth.keys() if depth[name] <= depth[package]} <= {package}

@@ -6,8 +6,8 @@ import tomllib
 import pytest
 from helpers import ROOT, load, painting, reference, save, small
 
-from impasto.imaging.sizes import read_sizes
-from impasto.texture.model_file import SHIPPED
+from impasto.files.sizes import read_sizes
+from impasto.methods.texture.model_file import SHIPPED
 from impasto.training.recipe import make_recipe
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -12,11 +12,10 @@ import PIL.Image
 from numpy.typing import NDArray
 
 from impasto.errors import ImpastoError
-from impasto.imaging.encoding import EncodingOptions
-from impasto.imaging.icc import srgb_profile
-from impasto.imaging.picture import Picture
-from impasto.imaging.planes import Pixels
-from impasto.imaging.scan import Source, StrPath
+from impasto.files.encoding import EncodingOptions
+from impasto.files.icc import srgb_profile
+from impasto.files.picture import Picture
+from impasto.files.scan import Source, StrPath
 from impasto.jobs.batch import run_batch
 from impasto.jobs.destination import Originals
 from impasto.jobs.hiring import hire
@@ -26,8 +25,9 @@ from impasto.jobs.request import PictureOptions, Request, take
 from impasto.jobs.sizing import SizeOptions, check_sizing
 from impasto.jobs.strips import Progress, render_whole
 from impasto.jobs.studio import Studio
-from impasto.selfsimilar.epitome import Epitome
-from impasto.selfsimilar.settings import SelfSimilarity
+from impasto.methods.selfsimilar.epitome import Epitome
+from impasto.methods.selfsimilar.settings import SelfSimilarity
+from impasto.raster.planes import Pixels
 
 __all__ = ["Epitome", "Result", "SelfSimilarity", "Upscaler", "upscale", "upscale_file"]
 

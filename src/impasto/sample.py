@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from impasto.imaging.planes import Pixels, Plane, Planes, to_pixels
-from impasto.imaging.region import Region, Size
-from impasto.imaging.resample import resize
+from impasto.raster.planes import Pixels, Plane, Planes, to_pixels
+from impasto.raster.region import Region, Size
+from impasto.raster.resample import resize
 
 PIXELS_PER_STROKE = 700
 THREAD = 5.3  # Pixels from one thread of the canvas to the next.

@@ -3,7 +3,7 @@ import json
 import pytest
 from helpers import files_in, painting, reference, save
 
-from impasto.imaging.pairs import pairs_in
+from impasto.files.pairs import pairs_in
 
 JOB = "eval", "--scans=scans", "--measure=psnr", "--measure=ssim"
 

@@ -11,7 +11,7 @@ from scipy import io
 from skimage import color, metrics
 
 from impasto.evaluation import perceptual, pixel
-from impasto.imaging.planes import to_planes
+from impasto.raster.planes import to_planes
 
 PIXEL_MEASURES = "--measure=psnr", "--measure=ssim"
 

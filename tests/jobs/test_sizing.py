@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import impasto
-from impasto.imaging.region import Size
 from impasto.jobs.sizing import frame, parse_paper
+from impasto.raster.region import Size
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import numpy as np
 import torch
 
-from impasto.texture import bands
+from impasto.methods.texture import bands
 from impasto.training.band_networks import Fuser, compose
 
 

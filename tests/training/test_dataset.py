@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from impasto.imaging.pairs import pairs_in
-from impasto.imaging.region import Size
+from impasto.files.pairs import pairs_in
+from impasto.raster.region import Size
 from impasto.training.dataset import crop_pairs
 
 

@@ -3,8 +3,8 @@ import pytest
 import torch
 from helpers import fine_band, period_of, stripes
 
-from impasto.imaging.planes import as_rgb, to_planes
 from impasto.pretrained.vgg import load_vgg
+from impasto.raster.planes import as_rgb, to_planes
 from impasto.training.hardware import Hardware
 from impasto.training.surfaces import discriminant
 from impasto.training.swatches import synthesise

@@ -1,7 +1,7 @@
 import pytest
 from helpers import ROOT
 
-from impasto.texture.model_file import SHIPPED, ModelFile
+from impasto.methods.texture.model_file import SHIPPED, ModelFile
 from impasto.training.recipe import make_recipe, parse_setting, read_settings
 
 

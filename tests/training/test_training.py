@@ -12,13 +12,13 @@ from safetensors.torch import load, load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import impasto
-from impasto.imaging.planes import to_pixels, to_planes
-from impasto.imaging.region import Size
 from impasto.jobs import plan
+from impasto.methods.texture.atlas import Atlas
+from impasto.methods.texture.model_file import SHIPPED, ModelFile
+from impasto.methods.texture.render import TexturePainter
 from impasto.pretrained.vgg import load_vgg
-from impasto.texture.atlas import Atlas
-from impasto.texture.model_file import SHIPPED, ModelFile
-from impasto.texture.render import TexturePainter
+from impasto.raster.planes import to_pixels, to_planes
+from impasto.raster.region import Size
 from impasto.training.checkpoint import Checkpoint
 from impasto.training.export import load_weights
 from impasto.training.hardware import Hardware

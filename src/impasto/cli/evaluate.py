@@ -57,8 +57,8 @@ def _compare(
 ) -> tuple[Rows, object]:
     from impasto.evaluation.comparison import compare, parse_methods
     from impasto.evaluation.report import render_report
-    from impasto.imaging.pairs import pairs_in
-    from impasto.imaging.staging import write_whole
+    from impasto.files.pairs import pairs_in
+    from impasto.files.staging import write_whole
 
     pairs = pairs_in(scans)
     methods = parse_methods(specs, pairs, scales, references)
@@ -124,7 +124,7 @@ def command(
     """Score results, or compare methods on scans."""
     from impasto.evaluation.comparison import write_inputs
     from impasto.evaluation.measures import Measures
-    from impasto.imaging.pairs import pairs_in
+    from impasto.files.pairs import pairs_in
 
     scoring = result and truth and not any((scans, methods, scales, references, page, inputs))
     if not (scoring or (scans and not result and not truth)):

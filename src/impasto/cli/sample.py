@@ -13,11 +13,11 @@ from impasto.cli.options import PATH
 @click.argument("folder", type=PATH, default="sample")
 def command(folder: Path) -> None:
     """Paint a small landscape and a reference, and enlarge it."""
-    from impasto.imaging import vips
-    from impasto.imaging.planes import to_pixels, to_planes
-    from impasto.imaging.region import Size
-    from impasto.imaging.resample import resize
-    from impasto.imaging.staging import write_new
+    from impasto.files import vips
+    from impasto.files.staging import write_new
+    from impasto.raster.planes import to_pixels, to_planes
+    from impasto.raster.region import Size
+    from impasto.raster.resample import resize
     from impasto.sample import paint
 
     source, reference = folder / "landscape.png", folder / "reference.png"

@@ -36,7 +36,7 @@ def command(
 ) -> None:
     """Train a model for `impasto upscale --model` on a data set."""
     with needs_extra("train"):
-        from impasto.texture.model_file import SHIPPED, ModelFile
+        from impasto.methods.texture.model_file import SHIPPED, ModelFile
         from impasto.training.loop import Report, train
         from impasto.training.recipe import make_recipe, parse_setting, read_settings
 

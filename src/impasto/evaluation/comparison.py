@@ -8,14 +8,14 @@ from impasto.api import Upscaler
 from impasto.errors import InputError, OptionError
 from impasto.evaluation.measures import Measures, Scores, mean_scores
 from impasto.evaluation.results import ResultFolder, read_rgb
-from impasto.imaging import vips
-from impasto.imaging.pairs import Pair, split_label
-from impasto.imaging.planes import Pixels, Planes, size_of, to_pixels, to_planes
-from impasto.imaging.region import Size
-from impasto.imaging.resample import resize
-from impasto.imaging.staging import write_new
+from impasto.files import vips
+from impasto.files.pairs import Pair, split_label
+from impasto.files.staging import write_new
 from impasto.jobs.planner import METHODS
 from impasto.jobs.strips import Progress
+from impasto.raster.planes import Pixels, Planes, size_of, to_pixels, to_planes
+from impasto.raster.region import Size
+from impasto.raster.resample import resize
 
 CROP = 224
 MAX_SHOWN = 12

@@ -6,8 +6,8 @@ from statistics import fmean
 
 from impasto.errors import ImpastoError, InputError, ModelError, OptionError, needs_extra
 from impasto.evaluation.pixel import SSIM_WINDOW, psnr, ssim
-from impasto.imaging.planes import Planes, size_of
 from impasto.pretrained.hub import locate
+from impasto.raster.planes import Planes, size_of
 
 HIGHER_IS_BETTER = {"psnr": True, "ssim": True, "niqe": False, "pi": False, "lpips": False, "dists": False}
 NIQE_REPOSITORY, NIQE_FILE = "chaofengc/IQA-PyTorch-Weights", "niqe_modelparameters.mat"

@@ -10,9 +10,9 @@ from scipy import io, special
 
 from impasto.errors import InputError, ModelError
 from impasto.evaluation.pixel import Doubles, gaussian, smooth, studio_luma
-from impasto.imaging.planes import Planes
-from impasto.imaging.region import Size
-from impasto.imaging.resample import resize
+from impasto.raster.planes import Planes
+from impasto.raster.region import Size
+from impasto.raster.resample import resize
 
 BLOCK = 96
 FEATURES = 36

@@ -9,8 +9,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from impasto.errors import InputError, ModelError
-from impasto.imaging.planes import Planes, size_of
 from impasto.pretrained.vgg import load_vgg, max_pool
+from impasto.raster.planes import Planes, size_of
 
 LAYERS = ("relu1_2", "relu2_2", "relu3_3", "relu4_3", "relu5_3")
 WIDTHS = (64, 128, 256, 512, 512)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from impasto.imaging.planes import LUMA, Planes
+from impasto.raster.planes import LUMA, Planes
 
 Doubles = NDArray[np.float64]
 

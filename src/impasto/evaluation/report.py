@@ -8,8 +8,8 @@ from string import Template
 
 from impasto.evaluation.comparison import Comparison
 from impasto.evaluation.measures import HIGHER_IS_BETTER, format_score
-from impasto.imaging import vips
-from impasto.imaging.planes import Pixels
+from impasto.files import vips
+from impasto.raster.planes import Pixels
 
 PAGE = Path(__file__).with_name("report.html")
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from impasto.errors import InputError
 from impasto.evaluation.measures import Measures, Scores
-from impasto.imaging.pairs import images_by_stem, pairs_in
-from impasto.imaging.planes import Planes
-from impasto.imaging.scan import open_scan
+from impasto.files.pairs import images_by_stem, pairs_in
+from impasto.files.scan import open_scan
+from impasto.raster.planes import Planes
 
 MAX_PIXELS = 100 * 10**6
 

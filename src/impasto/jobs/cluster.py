@@ -13,12 +13,12 @@ from distributed import Client, Future
 from threadpoolctl import threadpool_limits
 
 from impasto.errors import OptionError, RenderError
-from impasto.imaging.planes import Pixels
-from impasto.imaging.region import Region
 from impasto.jobs.commission import Commission, Palette
 from impasto.jobs.crew import Crew, Pending
 from impasto.jobs.plan import Plan
 from impasto.jobs.planner import Planner
+from impasto.raster.planes import Pixels
+from impasto.raster.region import Region
 from impasto.version import __version__
 
 CONNECT_SECONDS = 5

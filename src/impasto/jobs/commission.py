@@ -3,14 +3,14 @@
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from impasto.imaging.picture import Picture
-from impasto.imaging.stream import Layout
+from impasto.files.picture import Picture
+from impasto.files.stream import Layout
 from impasto.jobs.sizing import Frame
-from impasto.texture.protection import Protection
-from impasto.texture.references import Reference
+from impasto.methods.texture.protection import Protection
+from impasto.methods.texture.references import Reference
 
 if TYPE_CHECKING:
-    from impasto.texture.detail import Detail
+    from impasto.methods.texture.detail import Detail
 
 
 @dataclass(frozen=True)

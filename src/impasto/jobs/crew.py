@@ -10,10 +10,10 @@ from typing import Any, Protocol
 
 from threadpoolctl import threadpool_limits
 
-from impasto.imaging.planes import Pixels
-from impasto.imaging.region import Region
 from impasto.jobs.commission import Commission, Palette
 from impasto.jobs.planner import Planner
+from impasto.raster.planes import Pixels
+from impasto.raster.region import Region
 
 MAX_THREADS = 16  # Each holds a block's working memory, and one encoder cannot keep up with more.
 

@@ -6,10 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from impasto.errors import InputError, OutputError, os_reason
-from impasto.imaging import formats
-from impasto.imaging.folders import is_tile_folder
-from impasto.imaging.scan import Source, paths_among
-from impasto.imaging.tilesets import tiles_of
+from impasto.files import formats
+from impasto.files.folders import is_tile_folder
+from impasto.files.scan import Source, paths_among
+from impasto.files.tilesets import tiles_of
 from impasto.jobs.provenance import Record, read_record, same_job
 
 

@@ -12,18 +12,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from impasto.errors import InputError, require
-from impasto.imaging.picture import Picture
-from impasto.imaging.region import Region, Size
-from impasto.imaging.sampling import spread_parts, tiles
-from impasto.imaging.scan import Identity, Scan, Source, open_scan, paths_among
+from impasto.files.picture import Picture
+from impasto.files.scan import Identity, Scan, Source, open_scan, paths_among
 from impasto.jobs.physical import MAX_ZOOM, Ruler, zoom_of
-from impasto.texture import looks
-from impasto.texture.references import SKETCH_PIXELS, Reference, check_size, least_side, sketch
+from impasto.methods.texture import looks
+from impasto.methods.texture.references import SKETCH_PIXELS, Reference, check_size, least_side, sketch
+from impasto.raster.region import Region, Size
+from impasto.raster.sampling import spread_parts, tiles
 
 if TYPE_CHECKING:  # These load OpenCV, which can wait until the atlas is under way.
-    from impasto.texture.detail import Detail
-    from impasto.texture.landmarks import Landmarks
-    from impasto.texture.library import Card
+    from impasto.methods.texture.detail import Detail
+    from impasto.methods.texture.landmarks import Landmarks
+    from impasto.methods.texture.library import Card
 
 MAX_REFERENCES = 64
 MAX_CHOSEN = 3
@@ -43,7 +43,7 @@ class _Image:
 
     @cached_property
     def landmarks(self) -> "Landmarks":
-        from impasto.texture.landmarks import find_landmarks
+        from impasto.methods.texture.landmarks import find_landmarks
 
         return find_landmarks(self._sketch, self.size)
 
@@ -81,7 +81,7 @@ class Lenders:
         self._folders = []
         for number, source in enumerate(sources):
             if isinstance(source, str | os.PathLike) and Path(source).is_dir():
-                from impasto.texture.library import read_library
+                from impasto.methods.texture.library import read_library
 
                 cards, faults = read_library(Path(source))
                 self._candidates += [
@@ -137,9 +137,9 @@ class Lenders:
 
     def details(self, scan: Scan, picture: Picture, size: Size) -> tuple["Detail", ...]:
         """Those that show a part of the picture itself, aligned for an output of `size`, sharpest last."""
-        from impasto.imaging.geometry import magnification
-        from impasto.texture.alignment import align, is_worth_aligning
-        from impasto.texture.landmarks import find_landmarks, input_area, locate
+        from impasto.methods.texture.alignment import align, is_worth_aligning
+        from impasto.methods.texture.landmarks import find_landmarks, input_area, locate
+        from impasto.raster.geometry import magnification
 
         marks = find_landmarks(sketch(scan, input_area(size)), scan.size)
         guesses = [

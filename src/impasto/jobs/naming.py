@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from impasto.errors import InputError, OptionError
-from impasto.imaging import formats
-from impasto.imaging.folders import images_in, is_tile_folder
+from impasto.files import formats
+from impasto.files.folders import images_in, is_tile_folder
 from impasto.jobs.provenance import read_record
 from impasto.jobs.request import Request
 from impasto.jobs.sizing import DEFAULT_SCALE

@@ -9,14 +9,12 @@ from functools import partial
 from pathlib import Path
 
 from impasto.errors import ImpastoError, OptionError, RenderError, require
-from impasto.imaging import formats
-from impasto.imaging.encoding import Encoding
-from impasto.imaging.metadata import Metadata
-from impasto.imaging.picture import Picture
-from impasto.imaging.planes import Pixels
-from impasto.imaging.region import Size
-from impasto.imaging.scan import Scan, Source, open_scan
-from impasto.imaging.write import Tags, write
+from impasto.files import formats
+from impasto.files.encoding import Encoding
+from impasto.files.metadata import Metadata
+from impasto.files.picture import Picture
+from impasto.files.scan import Scan, Source, open_scan
+from impasto.files.write import Tags, write
 from impasto.jobs.commission import Commission
 from impasto.jobs.crew import Crew
 from impasto.jobs.destination import Originals, check_destination
@@ -27,6 +25,8 @@ from impasto.jobs.sizing import MAX_INPUT_PIXELS, Frame, frame
 from impasto.jobs.source_map import legend
 from impasto.jobs.strips import Progress, render_rows
 from impasto.jobs.studio import Studio
+from impasto.raster.planes import Pixels
+from impasto.raster.region import Size
 
 
 @dataclass(frozen=True)

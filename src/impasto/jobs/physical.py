@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from impasto.errors import OptionError, require
-from impasto.imaging.region import Size
-from impasto.imaging.scan import Scan, StrPath
-from impasto.imaging.sizes import inches_of, pixels_per_inch, read_sizes
+from impasto.files.scan import Scan, StrPath
+from impasto.files.sizes import inches_of, pixels_per_inch, read_sizes
 from impasto.jobs.sizing import parse_paper
+from impasto.raster.region import Size
 
 MAX_ZOOM = 16
 MAX_SKEW = 1.2  # Between a painting's stated shape and its picture's.

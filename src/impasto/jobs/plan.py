@@ -5,13 +5,13 @@ from functools import partial
 
 import numpy as np
 
-from impasto.imaging.margins import keep_margins_pure
-from impasto.imaging.picture import Picture
-from impasto.imaging.planes import Pixels, Planes, Reader, as_grey, pixel_size, read_planes, to_pixels
-from impasto.imaging.project import projected
-from impasto.imaging.region import Region, Size
-from impasto.imaging.resample import resample_pixels
-from impasto.imaging.stream import Layout
+from impasto.files.picture import Picture
+from impasto.files.stream import Layout
+from impasto.raster.margins import keep_margins_pure
+from impasto.raster.planes import Pixels, Planes, Reader, as_grey, pixel_size, read_planes, to_pixels
+from impasto.raster.project import projected
+from impasto.raster.region import Region, Size
+from impasto.raster.resample import resample_pixels
 
 BLOCK = 768
 

@@ -7,18 +7,18 @@ from functools import cache, lru_cache, partial
 from itertools import islice
 from typing import Any
 
-from impasto.imaging.planes import Reader
-from impasto.imaging.resample import resample_pixels
 from impasto.jobs.commission import Commission, Palette
 from impasto.jobs.memory import recycle_memory
 from impasto.jobs.plan import BLOCK, Plan, finished
 from impasto.jobs.source_map import MapPainter
-from impasto.selfsimilar.render import SelfSimilarPainter
-from impasto.selfsimilar.settings import SelfSimilarity
-from impasto.texture.atlas import Atlas
-from impasto.texture.model import Model
-from impasto.texture.model_file import ModelFile
-from impasto.texture.render import POOLING, TexturePainter
+from impasto.methods.selfsimilar.render import SelfSimilarPainter
+from impasto.methods.selfsimilar.settings import SelfSimilarity
+from impasto.methods.texture.atlas import Atlas
+from impasto.methods.texture.model import Model
+from impasto.methods.texture.model_file import ModelFile
+from impasto.methods.texture.render import POOLING, TexturePainter
+from impasto.raster.planes import Reader
+from impasto.raster.resample import resample_pixels
 
 METHODS = ("texture", "esr", "hft", "bicubic")
 ATLASES = 3  # Kept for later pictures.
@@ -37,7 +37,7 @@ class Method:
 
 
 def _start(method: Method) -> Model:
-    from impasto.texture.runtime import start
+    from impasto.methods.texture.runtime import start
 
     assert method.model_file
     return start(method.model_file, method.device)

@@ -5,10 +5,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from impasto.errors import InputError, os_reason
-from impasto.imaging import formats, tilesets, vips, xmp
-from impasto.imaging.encoding import Encoding
-from impasto.imaging.folders import is_image
-from impasto.imaging.scan import Scan
+from impasto.files import formats, tilesets, vips, xmp
+from impasto.files.encoding import Encoding
+from impasto.files.folders import is_image
+from impasto.files.scan import Scan
 from impasto.jobs.commission import Commission
 from impasto.jobs.studio import Studio
 from impasto.version import __version__

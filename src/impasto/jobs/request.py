@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Self, TypedDict
 
-from impasto.imaging.encoding import EncodingOptions
-from impasto.imaging.scan import Source, StrPath
+from impasto.files.encoding import EncodingOptions
+from impasto.files.scan import Source, StrPath
 from impasto.jobs.sizing import SizeOptions, check_sizing
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import TypedDict, Unpack
 
 from impasto.errors import OptionError
-from impasto.imaging.region import Region, Size
-from impasto.imaging.units import PER_INCH
+from impasto.files.units import PER_INCH
+from impasto.raster.region import Region, Size
 
 DEFAULT_SCALE = 8
 DEFAULT_PPI = 300

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from impasto.imaging.picture import Picture
-from impasto.imaging.planes import Planes, as_grey
-from impasto.imaging.region import Region
+from impasto.files.picture import Picture
 from impasto.jobs.commission import Commission
 from impasto.jobs.plan import finished
-from impasto.texture.render import TexturePainter
+from impasto.methods.texture.render import TexturePainter
+from impasto.raster.planes import Planes, as_grey
+from impasto.raster.region import Region
 
 FULL = 12 / 255  # The mean change that is drawn at full brightness.
 SQUARE = 12  # Output pixels a side that the change is averaged over. It divides a block.

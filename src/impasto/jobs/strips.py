@@ -9,12 +9,12 @@ from typing import IO
 
 import numpy as np
 
-from impasto.imaging.planes import Pixels
-from impasto.imaging.region import Region
-from impasto.imaging.stream import Layout
+from impasto.files.stream import Layout
 from impasto.jobs.commission import Commission
 from impasto.jobs.crew import Crew
 from impasto.jobs.plan import BLOCK
+from impasto.raster.planes import Pixels
+from impasto.raster.region import Region
 
 STRIP_MEMORY = 80 * 2**20  # A larger row of blocks waits in a temporary file.
 BYTES_AT_ONCE = 2**21

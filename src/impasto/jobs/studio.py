@@ -7,20 +7,20 @@ from functools import cache
 from pathlib import Path
 
 from impasto.errors import OptionError, require
-from impasto.imaging.compression import jpeg_quality
-from impasto.imaging.folders import images_in
-from impasto.imaging.picture import Picture
-from impasto.imaging.scan import Scan, Source, StrPath, paths_among
+from impasto.files.folders import images_in
+from impasto.files.picture import Picture
+from impasto.files.scan import Scan, Source, StrPath, paths_among
 from impasto.jobs.commission import Commission, Palette
 from impasto.jobs.lenders import Lenders
 from impasto.jobs.physical import Ruler
 from impasto.jobs.planner import METHODS, Method, Planner
 from impasto.jobs.request import PictureOptions
 from impasto.jobs.sizing import Frame
-from impasto.selfsimilar.settings import SelfSimilarity
-from impasto.texture.model_file import KINDS, SHIPPED, ModelFile
-from impasto.texture.prior import Prior
-from impasto.texture.protection import Protection
+from impasto.methods.selfsimilar.settings import SelfSimilarity
+from impasto.methods.texture.model_file import KINDS, SHIPPED, ModelFile
+from impasto.methods.texture.prior import Prior
+from impasto.methods.texture.protection import Protection
+from impasto.raster.compression import jpeg_quality
 
 MAX_STRENGTH = 2
 # References are prepared for a few factors and qualities only, so that pictures share them.

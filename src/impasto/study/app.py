@@ -7,9 +7,9 @@ from typing import Annotated, Any
 
 from fastapi import Cookie, FastAPI, HTTPException, Response
 
-from impasto.imaging.region import Region
-from impasto.imaging.scan import Scan, open_scan
+from impasto.files.scan import Scan, open_scan
 from impasto.jobs.plan import BLOCK
+from impasto.raster.region import Region
 from impasto.study.entries import Entries
 from impasto.study.votes import Side, Votes
 from impasto.web.server import page

@@ -5,9 +5,9 @@ from itertools import combinations
 from pathlib import Path
 
 from impasto.errors import InputError, require
-from impasto.imaging.pairs import images_by_stem, split_label
-from impasto.imaging.region import Size
-from impasto.imaging.scan import open_scan
+from impasto.files.pairs import images_by_stem, split_label
+from impasto.files.scan import open_scan
+from impasto.raster.region import Size
 
 Contest = tuple[str, str, str]
 """A picture and two methods."""

@@ -9,7 +9,7 @@ from pathlib import Path
 from string import Template
 
 from impasto.errors import OutputError, require
-from impasto.imaging.staging import write_whole
+from impasto.files.staging import write_whole
 from impasto.jobs.destination import Originals
 from impasto.study.tally import Estimate, Standing, Tally
 

@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from impasto.imaging.planes import LUMA, LUMA_CHROMA
-from impasto.texture.render import POOLING
+from impasto.methods.texture.render import POOLING
+from impasto.raster.planes import LUMA, LUMA_CHROMA
 from impasto.training.layers import (
     BicubicPhases,
     ResidualBlock,
@@ -124,7 +124,7 @@ class Fuser(nn.Module):
 
 
 def compose(fused: Tensor, fine: Tensor) -> Tensor:
-    """`impasto.texture.bands.compose`, with gradients."""
+    """`impasto.methods.texture.bands.compose`, with gradients."""
     colours, gain = fused.split([3, 1], dim=1)
     doubled = pixel_shuffle(BicubicPhases(2).to(fused.device)(colours), 2)
     return doubled + functional.interpolate(gain, scale_factor=2) * fine

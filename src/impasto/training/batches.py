@@ -10,7 +10,7 @@ import numpy as np
 from torch import Tensor
 
 from impasto.errors import InputError
-from impasto.imaging.pairs import pairs_in
+from impasto.files.pairs import pairs_in
 from impasto.training.dataset import FORMAT, MANIFEST
 from impasto.training.examples import Example, Examples, random_sample
 

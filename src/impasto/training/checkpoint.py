@@ -13,8 +13,8 @@ from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from impasto.errors import ModelError
-from impasto.imaging.staging import write_whole
-from impasto.texture.prior import Prior
+from impasto.files.staging import write_whole
+from impasto.methods.texture.prior import Prior
 
 FORMAT = 1
 

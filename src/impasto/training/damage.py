@@ -4,10 +4,10 @@ import numpy as np
 import PIL.Image
 from PIL.ImageFilter import UnsharpMask
 
-from impasto.imaging.compression import CAREFUL, MAX_QUALITY, compressed
-from impasto.imaging.planes import Pixels, Planes, to_pixels
-from impasto.imaging.region import Size
-from impasto.texture.model import WORST_QUALITY
+from impasto.methods.texture.model import WORST_QUALITY
+from impasto.raster.compression import CAREFUL, MAX_QUALITY, compressed
+from impasto.raster.planes import Pixels, Planes, to_pixels
+from impasto.raster.region import Size
 
 SHARPENED = 0.6
 SUBSAMPLED = 0.8

@@ -16,13 +16,13 @@ from typing import Any
 import numpy as np
 
 from impasto.errors import InputError, OptionError, OutputError
-from impasto.imaging import vips
-from impasto.imaging.folders import images_in
-from impasto.imaging.planes import to_pixels
-from impasto.imaging.region import Region, Size
-from impasto.imaging.scan import open_scan
-from impasto.imaging.sizes import file_key, read_sizes
-from impasto.imaging.staging import staged
+from impasto.files import vips
+from impasto.files.folders import images_in
+from impasto.files.scan import open_scan
+from impasto.files.sizes import file_key, read_sizes
+from impasto.files.staging import staged
+from impasto.raster.planes import to_pixels
+from impasto.raster.region import Region, Size
 from impasto.training.survey import Painting, survey
 
 FORMAT = 1

@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 
 from impasto.errors import InputError
-from impasto.imaging.planes import Planes, size_of, to_pixels, to_planes
-from impasto.imaging.region import Region
-from impasto.imaging.resample import resize
-from impasto.imaging.scan import open_scan
-from impasto.texture.atlas import Atlas
-from impasto.texture.bands import CONTOURS, DAMAGED_CONTOURS, fuser_settings
-from impasto.texture.model import setting
-from impasto.texture.transfer import Texture
+from impasto.files.scan import open_scan
+from impasto.methods.texture.atlas import Atlas
+from impasto.methods.texture.bands import CONTOURS, DAMAGED_CONTOURS, fuser_settings
+from impasto.methods.texture.model import setting
+from impasto.methods.texture.transfer import Texture
+from impasto.raster.planes import Planes, size_of, to_pixels, to_planes
+from impasto.raster.region import Region
+from impasto.raster.resample import resize
 from impasto.training.damage import for_the_web
 from impasto.training.dataset import plain_name
 from impasto.training.networks import Networks

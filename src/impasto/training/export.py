@@ -10,8 +10,8 @@ import torch
 from torch import Tensor, nn
 
 from impasto.errors import ModelError
-from impasto.texture.model_file import ModelFile
-from impasto.texture.render import POOLING
+from impasto.methods.texture.model_file import ModelFile
+from impasto.methods.texture.render import POOLING
 from impasto.training.checkpoint import portable
 from impasto.training.networks import Networks
 from impasto.training.recipe import Recipe

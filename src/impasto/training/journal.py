@@ -9,11 +9,11 @@ import numpy as np
 from torch.utils.tensorboard import SummaryWriter
 
 from impasto.evaluation.pixel import psnr
-from impasto.imaging.planes import size_of, to_pixels
-from impasto.imaging.resample import resize
-from impasto.texture.atlas import Atlas
-from impasto.texture.model import Model
-from impasto.texture.render import TexturePainter
+from impasto.methods.texture.atlas import Atlas
+from impasto.methods.texture.model import Model
+from impasto.methods.texture.render import TexturePainter
+from impasto.raster.planes import size_of, to_pixels
+from impasto.raster.resample import resize
 from impasto.training.batches import Pairs
 from impasto.training.examples import random_window
 

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from impasto.imaging.resample import REACH, bicubic_filter
+from impasto.raster.resample import REACH, bicubic_filter
 
 
 def convolution(inputs: int, outputs: int, *, gain: float = 1) -> nn.Conv2d:

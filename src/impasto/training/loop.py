@@ -10,8 +10,8 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from impasto.errors import OutputError
-from impasto.imaging.staging import write_whole
-from impasto.texture.model_file import ModelFile
+from impasto.files.staging import write_whole
+from impasto.methods.texture.model_file import ModelFile
 from impasto.training.batches import Batches, read_split
 from impasto.training.checkpoint import Checkpoint, Position
 from impasto.training.examples import Examples

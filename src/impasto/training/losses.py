@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from impasto.imaging.planes import LUMA
+from impasto.raster.planes import LUMA
 
 PENALTY_WEIGHT = 10  # WGAN-GP's λ (Gulrajani et al. 2017).
 

@@ -7,11 +7,11 @@ import numpy as np
 import torch
 from torch import nn
 
-from impasto.imaging.planes import Planes
+from impasto.methods.texture.model import Geometry, Model
+from impasto.methods.texture.model_file import KINDS
+from impasto.methods.texture.prior import Prior
 from impasto.pretrained.vgg import VGG, load_vgg
-from impasto.texture.model import Geometry, Model
-from impasto.texture.model_file import KINDS
-from impasto.texture.prior import Prior
+from impasto.raster.planes import Planes
 from impasto.training.band_networks import Fuser, Restorer, StructureUpscaler
 from impasto.training.hardware import Hardware
 from impasto.training.paper_networks import (

@@ -17,8 +17,8 @@ from pydantic import (
 )
 
 from impasto.errors import InputError, OptionError, os_reason, require
-from impasto.texture.model import Kind
-from impasto.texture.prior import Surface
+from impasto.methods.texture.model import Kind
+from impasto.methods.texture.prior import Surface
 
 PRESETS = Path(__file__).parent / "presets"
 

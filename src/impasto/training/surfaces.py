@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from impasto.errors import InputError
-from impasto.imaging import vips
-from impasto.imaging.planes import Pixels, Planes, as_luma_chroma, size_of, to_pixels
-from impasto.imaging.region import Region, Size
-from impasto.imaging.resample import resize
-from impasto.imaging.scan import open_scan
-from impasto.texture.index import k_means
-from impasto.texture.prior import Prior, evidence
+from impasto.files import vips
+from impasto.files.scan import open_scan
+from impasto.methods.texture.index import k_means
+from impasto.methods.texture.prior import Prior, evidence
+from impasto.raster.planes import Pixels, Planes, as_luma_chroma, size_of, to_pixels
+from impasto.raster.region import Region, Size
+from impasto.raster.resample import resize
 from impasto.training.batches import Pairs
 from impasto.training.examples import surface_of
 from impasto.training.networks import Networks

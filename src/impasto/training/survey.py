@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from impasto.imaging.planes import as_grey, to_planes
-from impasto.imaging.region import Size
-from impasto.imaging.scan import Scan, open_scan
-from impasto.imaging.sizes import Inches, inches_of, pixels_per_inch
+from impasto.files.scan import Scan, open_scan
+from impasto.files.sizes import Inches, inches_of, pixels_per_inch
+from impasto.raster.planes import as_grey, to_planes
+from impasto.raster.region import Size
 
 THUMBNAIL = 32
 SAME_PAINTING = 40  # Of 256 bits. Copies differ in a few, and different paintings in about half.

@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from impasto.imaging.planes import LUMA_CHROMA, Pixels, Planes, to_pixels
 from impasto.pretrained.vgg import VGG
+from impasto.raster.planes import LUMA_CHROMA, Pixels, Planes, to_pixels
 from impasto.training.hardware import Hardware
 
 LAYERS = ("relu1_1", "relu2_1", "relu3_1")

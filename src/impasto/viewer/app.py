@@ -13,7 +13,7 @@ from fastapi.responses import FileResponse
 from pydantic import Json
 
 from impasto.errors import require
-from impasto.imaging.scan import open_scan
+from impasto.files.scan import open_scan
 from impasto.jobs.crew import block_threads, count_hands
 from impasto.jobs.plan import BLOCK
 from impasto.jobs.source_map import legend

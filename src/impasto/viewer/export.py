@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from impasto.errors import Cancelled, ImpastoError
-from impasto.imaging.tilesets import tiles_of
+from impasto.files.tilesets import tiles_of
 from impasto.jobs.crew import local_crew
 from impasto.jobs.destination import Originals
 from impasto.jobs.naming import beside, numbered

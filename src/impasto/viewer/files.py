@@ -10,7 +10,7 @@ from pathlib import Path
 from fastapi.concurrency import run_in_threadpool
 
 from impasto.errors import OutputError, os_reason, printable, require
-from impasto.imaging.scan import open_scan
+from impasto.files.scan import open_scan
 
 MAX_FILES = 200
 MAX_NAME_BYTES = 180

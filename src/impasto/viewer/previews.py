@@ -5,15 +5,15 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from impasto.imaging import vips
-from impasto.imaging.picture import Picture
-from impasto.imaging.region import Region
-from impasto.imaging.scan import Scan, open_scan
+from impasto.files import vips
+from impasto.files.picture import Picture
+from impasto.files.scan import Scan, open_scan
 from impasto.jobs.commission import Commission
 from impasto.jobs.output import frame_for, rendering
 from impasto.jobs.plan import Plan
 from impasto.jobs.sizing import MAX_INPUT_PIXELS
 from impasto.jobs.studio import Studio
+from impasto.raster.region import Region
 from impasto.viewer.files import Files
 from impasto.viewer.settings import Settings
 

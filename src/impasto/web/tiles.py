@@ -2,9 +2,9 @@
 
 from fastapi import HTTPException, Response
 
-from impasto.imaging import colour, vips
-from impasto.imaging.region import Region, Size
+from impasto.files import colour, vips
 from impasto.jobs.plan import BLOCK
+from impasto.raster.region import Region, Size
 
 
 def tile_region(size: Size, column: int, row: int) -> Region:

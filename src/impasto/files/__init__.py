@@ -1,0 +1,1 @@
+"""Reading and writing image files: formats, colour, metadata and tile sets."""

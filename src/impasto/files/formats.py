@@ -1,0 +1,62 @@
+"""The formats that can be written, and what each can hold."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from impasto.errors import OptionError, OutputError
+from impasto.raster.region import Size
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    title: str
+    suffixes: tuple[str, ...]
+    max_side: int | None = None
+    alpha: bool = True
+    deep: bool = False
+    """Whether it holds more than 8 bits."""
+    grey: bool = False
+    cmyk: bool = False
+    lossy: bool = True
+    tiled: bool = False
+    """A folder of tiles for browsers, which cannot be trusted with a profile."""
+
+    def check_size(self, size: Size, destination: Path) -> None:
+        if self.max_side and max(size) > self.max_side:
+            limit = f"{self.title} holds {self.max_side:,} pixels a side at most"
+            raise OutputError(f"{destination}: {limit}, not {size}; use TIFF, PNG or Deep Zoom")
+
+
+JPEG = Format("jpeg", "JPEG", (".jpg", ".jpeg", ".jpe", ".jfif"), 65_500, alpha=False, grey=True, cmyk=True)
+PNG = Format("png", "PNG", (".png",), deep=True, grey=True, lossy=False)
+TIFF = Format("tiff", "TIFF", (".tif", ".tiff"), deep=True, grey=True, cmyk=True, lossy=False)
+WEBP = Format("webp", "WebP", (".webp",), 16_383)
+AVIF = Format("avif", "AVIF", (".avif",), 16_384, deep=True)
+DEEP_ZOOM = Format("dzi", "Deep Zoom", (".dzi",), tiled=True)
+IIIF = Format("iiif", "IIIF", (".iiif",), tiled=True)
+FORMATS = (JPEG, PNG, TIFF, WEBP, AVIF, DEEP_ZOOM, IIIF)
+NAMES = ", ".join(each.name for each in FORMATS)
+
+
+def by_suffix(path: Path) -> Format | None:
+    return next((each for each in FORMATS if path.suffix.lower() in each.suffixes), None)
+
+
+def by_name(name: str) -> Format:
+    found = by_suffix(Path(f"any.{name.lstrip('.')}"))
+    if found is None:
+        raise OptionError(f"unknown format {name!r}; use one of {NAMES}")
+    return found
+
+
+def choose_format(destination: Path, name: str | None) -> Format:
+    implied = by_suffix(destination)
+    chosen = by_name(name) if name else implied
+    if chosen is None:
+        raise OptionError(
+            f"{destination}: its suffix names no format that can be written; use one of {NAMES}"
+        )
+    if implied not in (None, chosen):
+        raise OptionError(f"{destination}: its suffix is not {chosen.title}'s; change the name or the format")
+    return chosen

@@ -1,1 +1,0 @@
-"""Pixels and files: reading, colour, resampling and streamed writing."""

@@ -1,0 +1,50 @@
+"""A picture's smooth part and its high band, and patches of them."""
+
+import math
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from impasto.raster.planes import Plane
+from impasto.raster.resample import REACH, cubic
+
+Patches = NDArray[np.float32]
+"""(side, side, count): each pixel of all patches lies together, which suits NumPy's loops."""
+
+CONTRAST_FLOOR = 1.5 / 255
+
+
+def smoothing_kernel(factor: float) -> Plane:
+    """The mean effect of shrinking by a factor and enlarging again, both by bicubic interpolation."""
+    fine, reach = 8, math.ceil(2 * REACH * factor)
+    once = cubic(np.arange(-reach * fine, reach * fine + 1) / (fine * factor))
+    twice = np.convolve(once, once, mode="same")[fine:-fine:fine]
+    return (twice / twice.sum()).astype(np.float32)
+
+
+def smoothed(plane: Plane, kernel: Plane) -> Plane:
+    """Y' in the paper."""
+    for _ in range(2):
+        padded = np.pad(np.ascontiguousarray(plane.T), [[len(kernel) // 2] * 2, (0, 0)], mode="edge")
+        plane = np.einsum("yxk,k->yx", sliding_window_view(padded, len(kernel), axis=0), kernel)
+    return plane
+
+
+def cut(plane: Plane, tops: NDArray[np.intp], lefts: NDArray[np.intp], side: int) -> Patches:
+    """The patch at every pairing of a top with a left, row by row."""
+    offsets = np.arange(side)[:, None]
+    rows = plane[tops + offsets]
+    patches = np.stack([rows.take(columns, axis=2) for columns in lefts + offsets], axis=1)
+    return patches.reshape(side, side, -1)
+
+
+def dot(first: Patches, second: Patches) -> Plane:
+    return np.einsum("ijn,ijn->n", first, second)
+
+
+def normalised(patches: Patches) -> tuple[Patches, Plane]:
+    """Without their means and at about unit contrast, and the contrast that they had."""
+    centred = patches - patches.mean(axis=(0, 1))
+    contrast = np.sqrt(dot(centred, centred) / len(patches) ** 2 + CONTRAST_FLOOR**2)
+    return centred / contrast, contrast

@@ -1,0 +1,116 @@
+"""References, prepared once for one factor: their texture in one array, and an index of their patches."""
+
+from collections.abc import Sequence
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from impasto.methods.texture.enlargement import Enlargement
+from impasto.methods.texture.index import TAG_DEPTH, Index
+from impasto.methods.texture.model import Model
+from impasto.methods.texture.noise import noise
+from impasto.methods.texture.patches import Levels, Matches
+from impasto.methods.texture.transfer import Texture
+from impasto.raster.compression import as_on_the_web
+from impasto.raster.planes import Planes, size_of, to_pixels
+from impasto.raster.region import Region, Size
+from impasto.raster.resample import resize
+
+MIRRORS = ((), (2,), (1,), (1, 2))  # Axes to flip. No turns: they would lay brushwork across its light.
+MAX_GAIN = 2.5
+MIN_USABLE = 0.05  # If screening leaves a smaller share, the references are taken as they are.
+
+
+class Atlas:
+    """Finds, for any region of an enlargement, the references' texture that suits it."""
+
+    def __init__(
+        self,
+        references: Sequence[Sequence[Planes]],
+        scale: float,
+        model: Model,
+        *,
+        quality: int | None = None,
+        generic: bool = False,
+    ) -> None:
+        """Each reference comes in parts. `quality` is the input's, and a prior is `generic`."""
+        self._model = model
+        self.generic = generic
+        self.patching = patching = model.patching(scale, quality)
+        parts = [(number, part) for number, reference in enumerate(references) for part in reference]
+        room = model.atlas_pixels // sum(size_of(part).area for _, part in parts)
+        mirrors = MIRRORS[: max(room, 1) if model.mirrors else 1]
+
+        analysed = [(number, *self._analyse(part, scale, quality)) for number, part in parts]
+        screens = [model.screen(guide, texture, patching) for _, guide, texture in analysed]
+        screens = [screen[None, : 1 - patching.side, : 1 - patching.side] for screen in screens]
+        if np.concatenate([screen.ravel() for screen in screens]).mean() < MIN_USABLE:
+            screens = [np.ones_like(screen) for screen in screens]
+
+        widest = max(screen.shape[2] for screen in screens) + patching.side - 1
+        textures, usable, vectors, amplitudes, origins = [], [], [], [], []
+        self._lender_of_row: list[int] = []
+        for ((number, guide, texture), screen), axes in product(zip(analysed, screens, strict=True), mirrors):
+            found = model.describe(np.ascontiguousarray(np.flip(guide, axes)), patching, patching.step)
+            starts = np.flip(screen, axes)[0]
+            kept = starts[:: patching.step, :: patching.step]
+            textures.append([np.flip(level, axes) for level in texture])
+            usable.append(np.pad(starts, ((0, patching.side - 1), (0, widest - starts.shape[1]))))
+            vectors.append(found.vectors[kept])
+            amplitudes.append(found.amplitude[kept])
+            origins.append(np.argwhere(kept) * patching.step + (len(self._lender_of_row), 0))
+            self._lender_of_row += [number] * len(usable[-1])
+
+        self._texture = Texture(textures, patching)
+        self._usable = np.vstack(usable)
+        self._index = Index(np.concatenate(vectors))
+        self._amplitudes = np.concatenate(amplitudes)
+        self._origins = np.concatenate(origins)
+
+    def _analyse(self, reference: Planes, scale: float, quality: int | None) -> tuple[Planes, Levels]:
+        """A reference's guide, as the input's would be after the same loss of detail, and its texture."""
+        cell = self.patching.cell
+        cells = Size(*(side // cell for side in size_of(reference))).region
+        size = cells.scaled(cell).size
+        reference = reference[:, *size.region.slices]
+        shrunk = to_pixels(resize(reference, size.shrunk(scale)))
+        blurred = self._model.enlarge(as_on_the_web(shrunk, quality) if quality else shrunk, size, quality)
+        guide = self._model.guide(blurred, cells.grown(self.patching.context), cell)
+        return guide, self._model.texture(reference, blurred, generic=self.generic)
+
+    def match(self, enlargement: Enlargement, region: Region, seed: int) -> Matches:
+        """Eq. 1, for every patch that touches a region of the output."""
+        model, patching = self._model, self.patching
+        patches = patching.covering(region)
+        guide = model.guide(enlargement, patching.seen_by(patches), patching.cell)
+        vectors, amplitude, slack = model.describe(guide, patching, patching.stride)
+        chance = noise(patches, TAG_DEPTH + 2, seed)
+        tastes = model.variety * chance[..., 2:].reshape(-1, TAG_DEPTH)
+        found = self._index.nearest(vectors.reshape(amplitude.size, -1), tastes).reshape(amplitude.shape)
+        gains = (amplitude / self._amplitudes[found]).clip(1 / MAX_GAIN, MAX_GAIN)
+        starts = self._wander(
+            self._origins[found], np.rint(slack[..., None] * chance[..., :2]).astype(np.intp)
+        )
+        return Matches(patches, starts[..., 0], starts[..., 1], gains)
+
+    def _wander(self, origins: NDArray[np.intp], offsets: NDArray[np.intp]) -> NDArray[np.intp]:
+        """The origins moved by the offsets or, if no usable patch starts there, by their mirror images."""
+        starts = origins
+        for signs in ((-1, -1), (1, -1), (-1, 1), (1, 1)):
+            moved = origins + offsets * signs
+            inside = ((moved >= 0) & (moved < self._usable.shape)).all(axis=-1, keepdims=True)
+            moved = np.where(inside, moved, starts)
+            starts = np.where(self._usable[moved[..., :1], moved[..., 1:]], moved, starts)
+        return starts
+
+    def lenders(self, enlargement: Enlargement, region: Region, seed: int) -> NDArray[np.intp]:
+        """For each pixel of a region, the number of the reference that its texture is from."""
+        matches = self.match(enlargement, region, seed)
+        stride = self.patching.stride * self.patching.cell
+        spread = np.array(self._lender_of_row)[matches.rows].repeat(stride, axis=0).repeat(stride, axis=1)
+        return spread[region.within(matches.patches.scaled(stride))]
+
+    def transfer(self, matches: Matches, region: Region) -> Levels:
+        """Eq. 2: the matched texture over a region of the output."""
+        return self._texture.transfer(matches, region, average=self._model.averages)

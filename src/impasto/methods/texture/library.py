@@ -1,0 +1,146 @@
+"""A folder of references, with a cached index of how each looks and of its landmarks."""
+
+import hashlib
+import os
+import sqlite3
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import platformdirs
+
+from impasto.errors import InputError, os_reason
+from impasto.files.folders import images_in
+from impasto.files.scan import Identity, open_scan
+from impasto.methods.texture import landmarks, looks
+from impasto.methods.texture.landmarks import Landmarks
+from impasto.methods.texture.looks import TILE, Looks
+from impasto.methods.texture.references import SKETCH_PIXELS, sketch
+from impasto.raster.planes import size_of
+from impasto.raster.region import Size
+from impasto.raster.resample import resize
+from impasto.raster.sampling import tiles
+
+FORMAT = 1  # In the cache's name. Raise it when a card's content changes.
+FACTORS = (2, 4, 8, 16, 32)
+READERS = 2  # Each can hold a decoded scan.
+SCHEMA = """CREATE TABLE IF NOT EXISTS cards (
+    file BLOB PRIMARY KEY, stamp TEXT, sha256 TEXT, width INT, height INT,
+    looks BLOB, spots BLOB, descriptors BLOB
+)"""
+
+
+@dataclass(frozen=True, eq=False)
+class Card:
+    """What is known of one image without opening it."""
+
+    source: Path
+    identity: Identity
+    size: Size
+    looks_by_factor: Looks
+    landmarks: Landmarks
+
+    @classmethod
+    def of(cls, path: Path) -> Self:
+        """An enlargement gets no looks and no landmarks, and so is never picked."""
+        scan = open_scan(path)
+        if scan.is_enlargement:
+            return cls.from_row(path, "", *scan.size, b"", b"", b"")
+        seen = [
+            [looks.look(resize(tile, size_of(tile).shrunk(factor))) for factor in FACTORS]
+            for tile in map(scan.rgb, tiles(scan.size, TILE))
+        ]
+        found = landmarks.find_landmarks(sketch(scan, SKETCH_PIXELS), scan.size)
+        return cls(path, scan.identity, scan.size, np.array(seen), found)
+
+    @classmethod
+    def from_row(cls, path: Path, sha256: str, width: int, height: int, *blobs: bytes) -> Self:
+        seen, spots, descriptors = blobs
+        return cls(
+            path,
+            Identity(path.name, sha256),
+            Size(width, height),
+            np.frombuffer(seen, np.float32).reshape(-1, len(FACTORS), looks.DEPTH),
+            Landmarks(
+                np.frombuffer(spots, np.float32).reshape(-1, 4),
+                np.frombuffer(descriptors, np.uint8).reshape(-1, landmarks.DEPTH),
+            ),
+        )
+
+    def to_row(self) -> tuple[Any, ...]:
+        return (
+            self.identity.sha256,
+            *self.size,
+            *(each.tobytes() for each in (self.looks_by_factor, *self.landmarks)),
+        )
+
+    def looks_at(self, factor: float) -> Looks:
+        """Its `tiles`, shrunk by a factor."""
+        places = np.interp(np.log(factor), np.log(FACTORS), range(len(FACTORS)))
+        weights = (1 - np.abs(places - np.arange(len(FACTORS)))).clip(min=0)
+        return np.einsum("f,tfd->td", weights, self.looks_by_factor)
+
+
+def _stamp(path: Path) -> str:
+    """Changes with the file, even when a copy keeps the old time."""
+    try:
+        status = path.stat()
+    except OSError as error:
+        raise InputError(f"{path}: {os_reason(error)}; run again when the folder is at rest") from error
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def _card_or_fault(path: Path) -> Card | InputError:
+    try:
+        return Card.of(path)
+    except InputError as error:
+        return error.with_traceback(None)
+
+
+def _cards(paths: list[Path], cache: Path | str) -> Iterator[Card | InputError]:
+    with closing(sqlite3.connect(cache, isolation_level=None)) as index:
+        index.execute("PRAGMA synchronous = OFF")
+        index.execute(SCHEMA)
+        rows = {file: row for file, *row in index.execute("SELECT * FROM cards")}
+        new = {}
+        for path in paths:
+            key, stamp = os.fsencode(path.absolute()), _stamp(path)
+            known, *row = rows.pop(key, [None])
+            if known == stamp:
+                yield Card.from_row(path, *row)
+            else:
+                new[path] = key, stamp
+        index.executemany("DELETE FROM cards WHERE file = ?", [(key,) for key in rows])
+        readers = ThreadPoolExecutor(READERS)
+        try:
+            for entry, card in zip(new.values(), readers.map(_card_or_fault, new), strict=True):
+                if isinstance(card, Card):
+                    index.execute(
+                        "REPLACE INTO cards VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (*entry, *card.to_row())
+                    )
+                yield card
+        finally:
+            readers.shutdown(cancel_futures=True)
+
+
+def read_library(folder: Path) -> tuple[list[Card], list[InputError]]:
+    """A card for each image in a folder and its subfolders, and the faults of those that have none."""
+    paths = list(images_in(folder))
+    name = hashlib.sha256(os.fsencode(folder.absolute())).hexdigest()[:32]
+    cache = platformdirs.user_cache_path("impasto") / f"references-{FORMAT}-{name}.sqlite"
+    try:
+        cache.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        found = list(_cards(paths, cache))
+    except (OSError, sqlite3.Error, ValueError):  # Only a cache: do without, and start afresh next time.
+        with suppress(OSError):
+            cache.unlink()
+        found = list(_cards(paths, ":memory:"))
+    cards = sorted(
+        (each for each in found if isinstance(each, Card) and each.looks_by_factor.size),
+        key=lambda card: card.source,
+    )
+    return cards, [each for each in found if isinstance(each, InputError)]

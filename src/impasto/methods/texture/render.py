@@ -1,0 +1,56 @@
+"""The pipeline, for one block of the output."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from impasto.methods.texture.atlas import Atlas
+from impasto.methods.texture.enlargement import Enlargement
+from impasto.methods.texture.model import Model
+from impasto.methods.texture.protection import Protection
+from impasto.raster.planes import Planes
+from impasto.raster.project import projected
+from impasto.raster.region import Region
+
+if TYPE_CHECKING:
+    from impasto.methods.texture.detail import Detail
+
+POOLING = 8  # Fusers pool this many pixels a side, so their windows must lie on that grid.
+
+
+@dataclass(frozen=True)
+class TexturePainter:
+    """Paints blocks. Without an atlas it invents nothing."""
+
+    model: Model
+    enlargement: Enlargement
+    atlas: Atlas | None
+    strength: float
+    seed: int
+    protection: Protection | None = None
+    details: tuple["Detail", ...] = ()
+
+    def __call__(self, block: Region) -> Planes:
+        enlargement, margin = self.enlargement, self.model.geometry.fuser_margin
+        if self.model.projects:
+            # The margins can overlap: the fuser's error at a window's edge is too fine to affect projection.
+            source = enlargement.source, enlargement.source_size
+            return projected(self._unprojected, block, enlargement.size, *source, least_margin=margin)
+        window = block.grown(margin) & enlargement.size.region
+        return self._unprojected(window)[:, *block.within(window)]
+
+    def _unprojected(self, region: Region) -> Planes:
+        window = region.cells(POOLING).scaled(POOLING)
+        planes = self._textured(window)
+        for detail in self.details:
+            detail.lay(planes, window)
+        return planes[:, *region.within(window)]
+
+    def _textured(self, window: Region) -> Planes:
+        model, enlargement, atlas = self.model, self.enlargement, self.atlas
+        if atlas is None:
+            return model.plain(enlargement, window)
+        texture = atlas.transfer(atlas.match(enlargement, window, self.seed), window)
+        planes = model.fuse(enlargement, texture, window, self.strength, generic=atlas.generic)
+        if self.protection and (weight := self.protection.weight(window, enlargement.size)) is not None:
+            planes += weight * (model.plain(enlargement, window) - planes)
+        return planes

@@ -1,0 +1,82 @@
+"""Run a model file's networks with ONNX Runtime."""
+
+import os
+import threading
+from contextlib import nullcontext, suppress
+from functools import cached_property
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Read once, when the runtime is imported.
+
+import numpy as np
+import onnxruntime
+
+from impasto.errors import ModelError, require
+from impasto.methods.texture.model import Model
+from impasto.methods.texture.model_file import KINDS, ModelFile
+from impasto.raster.planes import Planes
+
+FATAL = 4
+PROVIDERS = {
+    "cuda": "CUDAExecutionProvider",
+    "rocm": "MIGraphXExecutionProvider",
+    "directml": "DmlExecutionProvider",
+    "cpu": "CPUExecutionProvider",
+}
+# By default CUDA rounds colours to 11 bits, and times every algorithm for each new shape.
+PROVIDER_OPTIONS = {"cuda": {"use_tf32": "0", "cudnn_conv_algo_search": "HEURISTIC"}}
+
+onnxruntime.disable_telemetry_events()  # For a program that imported the runtime before Impasto.
+onnxruntime.set_default_logger_severity(FATAL)
+_directml_turn = threading.Lock()  # It bears only one call at a time, even to different sessions.
+
+
+def choose_device(device: str) -> str:
+    """The device to try. `auto` takes a GPU if the installed runtime was built for one."""
+    built = onnxruntime.get_available_providers()
+    usable = [name for name, provider in PROVIDERS.items() if provider in built]
+    if device == "auto":
+        return usable[0]
+    require(device in PROVIDERS, f"unknown device {device!r}; use auto, {', '.join(PROVIDERS)}")
+    require(device in usable, f"this ONNX Runtime cannot use {device}; install its GPU build, or use the cpu")
+    return device
+
+
+def _load(graph: bytes, device: str) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # Blocks run side by side, which scales better than operators do.
+    options.enable_mem_pattern = False  # It is planned per shape, and blocks have many.
+    options.enable_cpu_mem_arena = False  # Memory that NumPy has just freed is warm, and costs no more.
+    options.log_severity_level = FATAL
+    providers = [(PROVIDERS[device], PROVIDER_OPTIONS.get(device, {}))]
+    try:
+        return onnxruntime.InferenceSession(graph, options, providers, enable_fallback=False)
+    except Exception as error:  # The runtime's errors share no narrower base.
+        raise ModelError(f"the model cannot be loaded: {str(error).splitlines()[0]}") from error
+
+
+class _Session:
+    """It loads when it is first called, since a job needs only some of a model's networks."""
+
+    def __init__(self, graph: bytes, device: str) -> None:
+        self._graph, self._device, self._is_named = graph, choose_device(device), device != "auto"
+
+    @cached_property
+    def _session(self) -> onnxruntime.InferenceSession:
+        if (device := self._device) != "cpu":
+            with suppress(ModelError):
+                session = _load(self._graph, device)
+                if PROVIDERS[device] in session.get_providers():  # Without its libraries, it takes the CPU.
+                    return session
+            require(not self._is_named, f"{device} cannot start; check its libraries, or use the cpu")
+        return _load(self._graph, "cpu")
+
+    def __call__(self, *arrays: Planes) -> Planes:
+        batches = [np.ascontiguousarray(array[None], np.float32) for array in arrays]
+        with _directml_turn if self._device == "directml" else nullcontext():
+            names = [argument.name for argument in self._session.get_inputs()]
+            return self._session.run(None, dict(zip(names, batches, strict=True)))[0][0]
+
+
+def start(file: ModelFile, device: str) -> Model:
+    networks = {name: _Session(graph, device) for name, graph in file.graphs.items()}
+    return KINDS[file.kind](file.geometry, networks)

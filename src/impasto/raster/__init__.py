@@ -1,0 +1,1 @@
+"""Array maths on pictures and their regions. Nothing here knows of files."""

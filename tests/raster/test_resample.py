@@ -1,0 +1,45 @@
+import numpy as np
+from helpers import resized
+from hypothesis import given
+from hypothesis import strategies as st
+
+from impasto.raster.mosaic import Mosaic
+from impasto.raster.region import Region, Size
+from impasto.raster.resample import resample, resize
+
+sizes = st.builds(Size, st.integers(1, 90), st.integers(1, 90))
+
+
+def noise(size):
+    return np.random.default_rng(0).random((2, size.height, size.width), np.float32)
+
+
+@st.composite
+def parts(draw):
+    size = draw(sizes)
+    left, top = (draw(st.integers(0, side - 1)) for side in size)
+    right, bottom = draw(st.integers(left + 1, size.width)), draw(st.integers(top + 1, size.height))
+    return size, Region(left, top, right, bottom)
+
+
+@given(sizes, sizes)
+def test_resizing_agrees_with_pillow(size, target):
+    planes = noise(size)
+    expected = resized(planes.transpose(1, 2, 0), *target)
+    np.testing.assert_allclose(resize(planes, target).transpose(1, 2, 0), expected, atol=1e-5)
+
+
+@given(sizes, parts())
+def test_a_region_is_a_crop_of_the_whole(size, part):
+    planes, (target, region) = noise(size), part
+    window = resample(lambda wanted: planes[:, *wanted.slices], size, target, region)
+    np.testing.assert_allclose(window, resize(planes, target)[:, *region.slices], atol=1e-5)
+
+
+@given(parts(), st.integers(3, 40), st.sampled_from([0, 2000, 10**6]))
+def test_a_mosaic_reads_as_the_array_whatever_it_can_keep(part, side, memory):
+    size, region = part
+    planes = noise(size)
+    mosaic = Mosaic(size, side, lambda tile: planes[:, *tile.slices], memory)
+    for wanted in (region, size.region, region):
+        np.testing.assert_array_equal(mosaic.read(wanted), planes[:, *wanted.slices])
