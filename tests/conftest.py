@@ -1,4 +1,3 @@
-from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,10 +7,15 @@ from hypothesis import settings
 
 import impasto
 from impasto.cli import run
-from impasto.jobs.planner import METHODS
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
 
 
 def pytest_runtest_setup(item):
@@ -72,39 +76,35 @@ def reference_file(tmp_path_factory):
     return save(tmp_path_factory.mktemp("references") / "detail.png", reference())
 
 
-class Route(NamedTuple):
-    way: str
-    method: str
-    references: list[Path]
-
-    @property
-    def options(self):
-        return ["--method", self.method, *(f"--ref={path}" for path in self.references)]
-
-
-@pytest.fixture(params=list(product(("command", "python"), METHODS)), ids="-".join)
-def route(request, reference_file):
-    """Each method through each interface."""
-    way, method = request.param
-    return Route(way, method, [reference_file] * (method == "texture"))
+@pytest.fixture
+def method():
+    """The quickest method, since all share the reading and writing. `every_method` overrides it."""
+    return "bicubic"
 
 
 @pytest.fixture
-def enlarge(route, cli):
-    """Enlarge a file by each route. Returns the output's path."""
-    way, method, references = route
+def interface():
+    """`every_interface` overrides it."""
+    return "command"
+
+
+@pytest.fixture
+def enlarge(method, interface, reference_file, cli):
+    """Enlarge a file. Returns the output's path."""
+    references = [reference_file] * (method == "texture")
 
     def enlarge(source, name="out.png", scale=4, region=None):
-        if way == "python":
+        if interface == "python":
             result = impasto.upscale_file(source, name, scale, references, method=method, region=region)
             enlarge.notices = " ".join(result.notices)
         else:
+            options = ["--method", method, *(f"--ref={path}" for path in references)]
             proof = ["--region", ",".join(map(str, region))] if region else []
-            enlarge.notices = cli("upscale", source, "-o", name, "--scale", scale, *route.options, *proof).err
+            enlarge.notices = cli("upscale", source, "-o", name, "--scale", scale, *options, *proof).err
         return Path(name)
 
     def refusal(source, name="out.png"):
-        if way == "command":
+        if interface == "command":
             return cli.refuses("upscale", source, "-o", name, "--scale=4", "--method", method)
         with pytest.raises(impasto.ImpastoError) as caught:
             enlarge(source, name)

@@ -6,15 +6,21 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+import pytest
 import pyvips
 from PIL import Image
 
+from impasto.jobs.planner import METHODS
 from impasto.raster.region import Size
 from impasto.sample import paint
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
 IMPASTO = [sys.executable, "-m", "impasto"]
+
+# These multiply a test that uses the `enlarge` fixture.
+every_method = pytest.mark.parametrize("method", METHODS)
+every_interface = pytest.mark.parametrize("interface", ["command", "python"])
 
 
 @cache

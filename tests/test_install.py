@@ -9,7 +9,7 @@ import pytest
 from helpers import ROOT
 from PIL import Image
 
-pytestmark = [pytest.mark.download, pytest.mark.linux]
+pytestmark = [pytest.mark.download, pytest.mark.linux, pytest.mark.slow]
 
 
 def oldest_dependencies():

@@ -50,6 +50,8 @@ def on_grey(pixels):
     return 0.5 + (pixels[..., :-1] - 0.5) * pixels[..., -1:] * np.ones(3)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("method", ["texture"])
 @pytest.mark.parametrize("path", [path for path in FILES if path.name != REFUSED], ids=lambda path: path.name)
 def test_result_shrinks_back_to_the_picture(path, enlarge):
     expected = on_grey(decoded(path))

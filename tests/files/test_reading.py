@@ -9,7 +9,7 @@ import numpy as np
 import pillow_heif
 import pytest
 import tifffile
-from helpers import consistency, files_in, largest_gap, load, save, small
+from helpers import consistency, every_interface, every_method, files_in, largest_gap, load, save, small
 from PIL import Image, ImageCms, ImageOps
 
 import impasto
@@ -40,6 +40,7 @@ def deep_ramp():
 
 
 @pytest.mark.parametrize("name", PILLOW)
+@every_interface
 def test_common_formats(enlarge, here, name):
     path = save(here / name, **PILLOW[name])
     assert consistency(load(enlarge(path)), np.asarray(Image.open(path).convert("RGB"))) > 30
@@ -91,6 +92,7 @@ def test_names_do_not_matter(enlarge, here, name):
 
 
 @pytest.mark.parametrize("name", ["a.tif", "a.gif", "a.webp", "a.png", "a.mpo"])
+@every_interface
 def test_the_first_frame_is_used(enlarge, here, name):
     path = save(here / name, save_all=True, append_images=[Image.new("RGB", (48, 36), "red")], quality=95)
     assert consistency(load(enlarge(path))[..., :3], small()) > 25
@@ -127,6 +129,7 @@ def test_references_are_turned_upright(here, reference_file):
 
 
 @pytest.mark.parametrize("name", ["a.png", "a.tif", "a.jp2", "float.tif"])
+@every_method
 def test_sixteen_bits_pass_through_no_coarser_step(enlarge, here, name):
     pixels = deep_ramp()
     if name == "float.tif":
@@ -139,27 +142,32 @@ def test_sixteen_bits_pass_through_no_coarser_step(enlarge, here, name):
 
 
 @pytest.mark.parametrize("name", ["a.tif", "a.jp2"])
+@every_method
 def test_twelve_bits_fill_sixteen(enlarge, here, name):
     grey = small()[..., 1].astype(np.uint16) * 16
     (tifffile if name == "a.tif" else imagecodecs).imwrite(name, grey, bitspersample=12)
     assert consistency(load(enlarge(here / name)), grey / 4095) > 38
 
 
+@every_method
 def test_depth_never_comes_from_the_values(enlarge, here):
     tifffile.imwrite("dark.tif", small().astype(np.uint16))
     assert load(enlarge(here / "dark.tif")).mean() < 600
 
 
 @pytest.mark.parametrize("mode", ["L", "1"])
+@every_method
 def test_grey_stays_grey(enlarge, here, mode):
     assert Image.open(enlarge(save(here / "a.png", Image.fromarray(small()).convert(mode)))).mode == "L"
 
 
+@every_method
 def test_a_colourless_picture_gains_no_colour(enlarge, here):
     result = load(enlarge(save(here / "a.png", small()[..., [1, 1, 1]])))
     assert np.ptp(result, axis=2).max() == 0
 
 
+@every_method
 def test_a_palette_keeps_its_transparency(enlarge, here):
     image = Image.fromarray(small()).quantize(59)
     image.putpalette([*image.getpalette(), 255, 0, 255])
@@ -174,6 +182,7 @@ def with_hole(junk):
     return pixels
 
 
+@every_method
 def test_junk_under_transparency_leaves_no_fringe(enlarge, here):
     first, second = (
         load(enlarge(save(here / f"{junk}.png", with_hole(junk)), f"{junk}-out.png"))
@@ -184,12 +193,14 @@ def test_junk_under_transparency_leaves_no_fringe(enlarge, here):
     assert first[rim, :3].mean(axis=0) == pytest.approx(opaque[rim].mean(axis=0), abs=4)
 
 
+@every_method
 def test_jpeg_output_is_flattened_on_white(enlarge, here):
     assert load(enlarge(save(here / "a.png", with_hole((0, 0, 0))), "out.jpg"))[48:96, 56:104].min() == 255
     assert "flattened on white" in enlarge.notices
 
 
 @pytest.mark.parametrize("level", [0, 255])
+@every_method
 def test_pure_margins_stay_pure(enlarge, here, level):
     result = load(
         enlarge(save(here / "a.png", np.pad(small(), ((5, 5), (5, 5), (0, 0)), constant_values=level)))
@@ -199,11 +210,13 @@ def test_pure_margins_stay_pure(enlarge, here, level):
 
 
 @pytest.mark.parametrize("size", [(1, 1), (4, 4), (543, 337), (400, 20), (1, 9)])
+@every_method
 def test_the_size_is_exact(enlarge, here, size):
     assert Image.open(enlarge(save(here / "a.png", small(*size)))).size == (4 * size[0], 4 * size[1])
 
 
 @pytest.mark.parametrize("name", PILLOW)
+@every_interface
 def test_truncated_files_are_refused(enlarge, here, name):
     path = save(here / name, small(200, 150))
     path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
@@ -215,6 +228,7 @@ def test_truncated_files_are_refused(enlarge, here, name):
     ("content", "cause"),
     [(b"", "empty"), (b"<svg width='9' height='9'/>", "not an image"), (None, "no such file")],
 )
+@every_interface
 def test_other_files_are_refused(enlarge, here, content, cause):
     if content is not None:
         (here / "a.png").write_bytes(content)

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import tifffile
-from helpers import decibels, files_in, fine_band, largest_gap, load, save, small
+from helpers import decibels, every_interface, files_in, fine_band, largest_gap, load, save, small
 from PIL import Image, JpegImagePlugin
 
 import impasto
@@ -112,6 +112,7 @@ def test_sizes_that_a_format_cannot_hold(enlarge, here, suffix, width):
     assert "use TIFF" in enlarge.refusal(save(here / "a.png", small(width, 2)), f"out.{suffix}")
 
 
+@every_interface
 def test_existing_files_are_safe(enlarge, here, source):
     (here / "out.png").write_text("mine")
     assert "--overwrite" in enlarge.refusal(source)
@@ -135,5 +136,6 @@ def test_a_file_that_appears_meanwhile_is_safe(here, source):
     assert (here / "out.png").read_text() == "mine"
 
 
+@every_interface
 def test_a_folder_that_cannot_be_written(enlarge, source):
     assert "can be written" in enlarge.refusal(source, "in.png/out.png")

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import pytest
-from helpers import files_in, largest_gap, load, save, small
+from helpers import every_interface, every_method, files_in, largest_gap, load, save, small
 
 import impasto
 from impasto.jobs import planner
@@ -19,30 +19,32 @@ def scans(here):
 
 
 @pytest.fixture
-def batch(route, cli):
-    """Enlarge the scans 2× by each route. Returns how many were written, and the faults as text."""
+def batch(method, interface, reference_file, cli):
+    """Enlarge the scans 2×. Returns how many were written, and the faults as text."""
+    references = [reference_file] * (method == "texture")
 
     def batch(output="out", **options):
-        if route.way == "python":
-            upscaler = impasto.Upscaler(route.references, method=route.method)
+        if interface == "python":
+            upscaler = impasto.Upscaler(references, method=method)
             results = upscaler.upscale_files("scans", output, 2, **options).values()
             faults = [str(each) for each in results if isinstance(each, impasto.ImpastoError)]
             return sum(isinstance(each, impasto.Result) and not each.skipped for each in results), "\n".join(
                 faults
             )
         flags = [f"--{name}" + f"={value}" * (value is not True) for name, value in options.items()]
-        finished = cli.attempt(
-            "upscale", "scans", *["-o", output] * bool(output), "--scale=2", *route.options, *flags
-        )
+        flags += [f"--method={method}", *(f"--ref={path}" for path in references)]
+        finished = cli.attempt("upscale", "scans", *["-o", output] * bool(output), "--scale=2", *flags)
         assert finished.status == bool(finished.err)
         return finished.out.count("Wrote "), finished.err
 
     return batch
 
 
-def test_a_folder_is_mirrored(batch, route, here, scans):
+@every_method
+@every_interface
+def test_a_folder_is_mirrored(batch, method, reference_file, here, scans):
     assert (batch(), files_in(here / "out")) == ((3, ""), OUTPUTS)
-    alone = impasto.upscale(small(), 2, route.references, method=route.method)
+    alone = impasto.upscale(small(), 2, [reference_file] * (method == "texture"), method=method)
     assert largest_gap(load(here / "out/b.png"), alone) == 0
 
 
@@ -56,6 +58,7 @@ def test_references_are_prepared_once_for_clean_files_and_once_for_jpegs(
     assert len(made) == 2
 
 
+@every_interface
 def test_only_names_that_collide_are_changed(batch, here, scans):
     for name in ("A.png", "a-jpg.png"):
         save(scans / name)
@@ -70,6 +73,7 @@ def test_several_files_and_folders(cli, here, scans, source):
     assert "need a folder" in cli.refuses("upscale", "scans", "-o", "out.png")
 
 
+@every_interface
 def test_a_damaged_file_does_not_stop_the_rest(batch, here, scans):
     (scans / "a0.png").write_bytes((scans / "b.png").read_bytes()[:900])
     written, faults = batch()
@@ -91,6 +95,7 @@ def test_python_maps_each_input_to_its_result(scans):
     }
 
 
+@every_interface
 def test_running_again_resumes(batch, here, scans):
     batch()
     (here / "out/a.jpg").unlink()
@@ -139,6 +144,7 @@ def test_outputs_are_never_taken_as_inputs(batch, scans, output, format):
     assert files_in(scans) == first
 
 
+@every_interface
 def test_no_output_replaces_another_input(batch, scans):
     other = save(scans / "b-2x.png", 255 - small())
     before = other.read_bytes()

@@ -15,6 +15,8 @@ from helpers import files_in, largest_gap, load, run_measured, save, small
 import impasto
 from impasto.jobs import cluster as cluster_module
 
+pytestmark = pytest.mark.slow
+
 DASK = [sys.executable, "-m", "dask"]
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 

@@ -125,6 +125,7 @@ def test_a_pickle_is_never_opened(here):
         load_vgg("vgg.pth")
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes_to_the_same_weights(cli, here, dataset, narrow_vgg):
     job = (
         "train",
@@ -150,6 +151,7 @@ def test_a_killed_run_resumes_to_the_same_weights(cli, here, dataset, narrow_vgg
     assert impasto.upscale_file(small(), "out.png", 4, model=here / "whole" / MODEL).surface == "canvas"
 
 
+@pytest.mark.slow
 def test_fine_tuning_starts_from_the_shipped_model_and_keeps_to_a_budget(cli, here, dataset, narrow_vgg):
     rates = [f"--set=stages.{name}.learning_rate=1e-6" for name in ("upscaler", "restorer", "fuser")]
     cli(
@@ -185,6 +187,7 @@ sys.exit(run(sys.argv[1:]))
 
 
 @pytest.mark.linux
+@pytest.mark.slow
 def test_two_processes_share_the_work_and_stay_in_step(here, dataset, narrow_vgg):
     (here / "rank.py").write_text(RANK_SCRIPT)
     with socket.socket() as free:
