@@ -1,8 +1,12 @@
 import json
+import re
 
 import pytest
 from helpers import files_in, painting, reference, save
 
+from impasto.evaluation.comparison import MAX_SHOWN
+from impasto.evaluation.measures import HIGHER_IS_BETTER
+from impasto.evaluation.report import MEANINGS
 from impasto.files.pairs import pairs_in
 
 JOB = "eval", "--scans=scans", "--measure=psnr", "--measure=ssim"
@@ -38,6 +42,27 @@ def test_another_tools_results_are_scored_as_our_own(cli, here, scans):
     assert page.count("<img") == 2 * 3 * 5
     assert "&lt;b&gt;Other" in page
     assert "<i>" not in page
+
+
+@pytest.mark.parametrize(
+    ("count", "words"), [(13, "Every scan is shown"), (MAX_SHOWN + 1, "24 of the 25 scans are shown")]
+)
+def test_the_page_shows_every_scan_or_counts_them(cli, here, count, words):
+    for number in range(count):
+        for folder in ("scans", "esrgan-v0.3", "esrgan-v0.4"):
+            save(here / f"{folder}/{number}.png", painting()[:16, :16])
+    scores = json.loads(cli(*JOB, "--method=esrgan-v0.3", "--method=esrgan-v0.4/", "--json").out)
+    assert list(scores) == ["esrgan-v0.3", "esrgan-v0.4"]
+    page = (here / "comparison.html").read_text()
+    assert page.count("<h3>") == min(count, MAX_SHOWN)
+    assert words in page
+
+
+def test_the_page_explains_its_terms_and_the_measures_that_it_has(cli, here, scans):
+    cli(*JOB, "--method=bicubic")
+    terms = re.findall(r"<dt>(\w+)<dd>", (here / "comparison.html").read_text())
+    assert terms == ["Truth", "Reference", "Factor", "PSNR", "SSIM"]
+    assert MEANINGS.keys() == HIGHER_IS_BETTER.keys()
 
 
 def test_refusals_come_before_the_work(cli, here, scans):

@@ -18,7 +18,7 @@ from impasto.raster.region import Size
 from impasto.raster.resample import resize
 
 CROP = 224
-MAX_SHOWN = 12
+MAX_SHOWN = 24  # The page holds its crops, and would grow too large to send or open.
 
 Method = Callable[[Pair, Pixels, int], Planes]
 """From a pair, its shrunken truth and the factor, to the enlargement."""
@@ -74,6 +74,11 @@ def _stored_method(folder: Path, pairs: Sequence[Pair], scales: Sequence[int]) -
     return lambda pair, _small, scale: read_rgb(paths[pair, scale])
 
 
+def _name_of(path: Path) -> str:
+    """A dot may be part of a version, as in `esrgan-v0.3`, so only a model file's own suffix goes."""
+    return path.absolute().name.removesuffix(".impasto")
+
+
 def parse_methods(
     specs: Sequence[str], pairs: Sequence[Pair], scales: Sequence[int], references: Sequence[Path]
 ) -> dict[str, Method]:
@@ -81,7 +86,7 @@ def parse_methods(
     methods = {}
     for spec in specs:
         label, target = split_label(spec)
-        label = label or Path(target).stem
+        label = label or _name_of(Path(target))
         if label in methods:
             raise OptionError(f"two methods are called {label}; write NAME=PATH to tell them apart")
         if target in METHODS:
@@ -112,7 +117,7 @@ def compare(
 ) -> Comparison:
     """`references`, if there are any, take the place of each pair's own."""
     comparison = Comparison(len(pairs), {label: {} for label in methods})
-    shown = set(pairs[:: -(-len(pairs) // MAX_SHOWN)])
+    shown = {pairs[place * len(pairs) // MAX_SHOWN] for place in range(MAX_SHOWN)}
     for round_number, scale in enumerate(scales):
         rows: dict[str, list[Scores]] = {label: [] for label in methods}
         for number, pair in enumerate(pairs):
