@@ -15,11 +15,16 @@ QUIET = ["--disable-quic", "--no-first-run", "--disable-background-networking", 
 
 
 @pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs chromium")
+def browser(request):
+    """The system's Chromium, or its Firefox for a test that is parametrised with "firefox"."""
+    name = getattr(request, "param", "chromium")
+    if not (program := shutil.which(name)):
+        pytest.skip(f"needs {name}")
+    options = (
+        {"args": QUIET} if name == "chromium" else {"channel": "moz-firefox"}
+    )  # Not Playwright's own build.
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+        yield getattr(playwright, name).launch(executable_path=program, **options)
 
 
 @pytest.fixture
@@ -29,7 +34,7 @@ def visit(browser):
 
     def visit(link, width=1280, height=720):
         page = browser.new_page(viewport={"width": width, "height": height})
-        page.on("pageerror", strays.append)
+        page.on("pageerror", lambda error: strays.append(error))
         page.on(
             "request",
             lambda request: (

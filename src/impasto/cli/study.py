@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import click
 
 from impasto.cli import options
 from impasto.cli.options import PATH
 from impasto.cli.terminal import tell
-from impasto.errors import needs_extra, printable
+from impasto.errors import InputError, needs_extra, printable
 
 VOTES = Path("votes.sqlite")
 
@@ -18,19 +17,12 @@ VOTES = Path("votes.sqlite")
 @click.argument("folders", metavar="[NAME=]FOLDER...", nargs=-1, required=True)
 @click.option("--votes", type=PATH, default=VOTES, help="Where votes are kept. An existing file is added to.")
 @options.serving
-def command(folders: Sequence[str], votes: Path, **where: Any) -> None:
+def command(folders: Sequence[str], votes: Path, host: str, port: int, browser: bool) -> None:
     """Serve a blind test of which results people prefer."""
     with needs_extra("view"):
-        from impasto.study.app import study
-        from impasto.study.entries import Entries
-        from impasto.study.votes import Votes
-        from impasto.web.server import serve
+        from impasto.study.hosting import host_study
 
-    entries = Entries(folders)
-    for notice in entries.notices:
-        tell(notice)
-    app = study(entries, Votes.start(votes, entries.hashes))
-    serve(app, **where)
+    host_study(folders, votes, host, port, browser=browser, tell=tell)
 
 
 @click.command("study report")
@@ -42,7 +34,7 @@ def command(folders: Sequence[str], votes: Path, **where: Any) -> None:
     type=PATH,
     help="The CSV goes beside it.  [default: beside the votes]",
 )
-@options.overwrite("report")
+@options.overwrite("file that is not this study's unedited report")
 def report(votes: Path, output: Path | None, overwrite: bool) -> None:
     """Sum up a study's votes, as a table, a chart and a CSV."""
     with needs_extra("view"):
@@ -50,8 +42,11 @@ def report(votes: Path, output: Path | None, overwrite: bool) -> None:
         from impasto.study.tally import tally
         from impasto.study.votes import Votes
 
-    results = tally(Votes.open(votes).cast())
+    stored = Votes.open(votes)
+    if not (cast := stored.cast()):
+        raise InputError(f"{votes}: it holds no votes yet")
+    results = tally(cast)
     for line in as_lines(results):
         print(printable(line))
-    written = write_report(results, output or votes.with_suffix(".html"), votes, overwrite=overwrite)
+    written = write_report(results, output or votes.with_suffix(".html"), stored, overwrite=overwrite)
     print(printable(f"Wrote {' and '.join(map(str, written))}"))

@@ -1,6 +1,7 @@
 """A study's results: for the terminal, as a page with a chart, and as a CSV."""
 
 import csv
+import hashlib
 import io
 import re
 from collections.abc import Iterator, Sequence
@@ -8,10 +9,12 @@ from html import escape
 from pathlib import Path
 from string import Template
 
-from impasto.errors import OutputError, require
+from impasto.errors import OutputError, os_reason, require
 from impasto.files.staging import write_whole
 from impasto.jobs.destination import Originals
-from impasto.study.tally import Estimate, Standing, Tally
+from impasto.study.bradley_terry import Estimate
+from impasto.study.tally import Standing, Tally
+from impasto.study.votes import Votes
 
 COLUMNS = (
     "method",
@@ -25,6 +28,9 @@ COLUMNS = (
     "score_low",
     "score_high",
 )
+# The page's last line has a checksum of the rest of it and one of the CSV. Files that still match are this
+# study's own report, unedited, and so may be replaced.
+CHECKSUMS = re.compile(rb"<!-- Impasto's checksums: (\w+) (\w+) -->\n\Z")
 
 
 def _share(estimate: Estimate) -> str:
@@ -35,15 +41,9 @@ def _score(estimate: Estimate | None) -> str:
     return "{:+.2f} ({:+.2f} to {:+.2f})".format(*estimate) if estimate else ""
 
 
-def _turnout(tally: Tally) -> str:
-    return (
-        f"{tally.votes:,} vote{'s' * (tally.votes > 1)} from {tally.voters:,} voter{'s' * (tally.voters > 1)}"
-    )
-
-
 def as_lines(tally: Tally) -> Iterator[str]:
     width = max(len("Method"), *(len(each.method) for each in tally.overall))
-    yield f"{_turnout(tally)}, with 95% intervals"
+    yield f"{tally.turnout}, with 95% intervals"
     yield f"{'Method':{width}}  {'Preferred':20}  Bradley–Terry score"
     for each in tally.overall:
         yield f"{each.method:{width}}  {_share(each.share):20}  {_score(each.score)}"
@@ -68,28 +68,58 @@ def _rows(standings: Sequence[Standing]) -> str:
     def row(each: Standing) -> str:
         share, low, high = (f"{figure:.1%}" for figure in each.share)
         label = escape(each.method) + (f" <i>over</i> {escape(each.against)}" if each.against else "")
+        score = f'<td data-label="Score">{_score(each.score)}' if each.score else ""
         return (
-            f'<tr><th>{label}<td><svg role="img" aria-label="{share}"><rect width="{share}" height="100%"/>'
+            f'<tr><th scope="row">{label}'
+            f'<td><svg role="img" aria-label="{share}"><rect width="{share}" height="100%"/>'
             f'<line class="even" x1="50%" x2="50%" y2="100%"/>'
             f'<line x1="{low}" x2="{high}" y1="50%" y2="50%"/></svg>'
-            f"<td>{_share(each.share)}<td>{each.wins} of {each.votes}<td>{_score(each.score)}"
+            f'<td data-label="Preferred">{_share(each.share)}'
+            f'<td data-label="Votes won">{each.wins:,} of {each.votes:,}{score}'
         )
 
     return "\n".join(map(row, standings))
 
 
-def write_report(tally: Tally, page: Path, votes: Path, *, overwrite: bool) -> list[Path]:
-    require(page.suffix.lower() in (".html", ".htm"), f"{page}: the report is a page; end its name in .html")
+def _as_html(tally: Tally) -> bytes:
     template = Template((Path(__file__).parent / "report.html").read_text(encoding="utf-8"))
     rank = [each.method for each in tally.overall].index
     leads = [each for each in tally.pairs if rank(each.method) < rank(each.against or "")]
-    html = template.substitute(turnout=_turnout(tally), overall=_rows(tally.overall), pairs=_rows(leads))
-    contents = {page: html.encode(), page.with_suffix(".csv"): _as_csv(tally)}
+    return template.substitute(
+        turnout=tally.turnout, overall=_rows(tally.overall), pairs=_rows(leads)
+    ).encode()
+
+
+def _checksum(study: str, content: bytes) -> bytes:
+    return hashlib.sha256(study.encode() + content).hexdigest().encode()
+
+
+def _read(path: Path) -> bytes:
+    try:
+        return path.read_bytes() if path.is_file() else b""
+    except OSError as error:
+        raise OutputError(f"{path}: {os_reason(error)}; choose another name with -o") from error
+
+
+def write_report(tally: Tally, page: Path, votes: Votes, *, overwrite: bool) -> list[Path]:
+    """Write the page and the CSV beside it, or bring them up to date."""
+    require(page.suffix.lower() in (".html", ".htm"), f"{page}: the report is a page; end its name in .html")
+    study, html, table = votes.identity(), _as_html(tally), _as_csv(tally)
+    html += b"<!-- Impasto's checksums: %b %b -->\n" % (_checksum(study, html), _checksum(study, table))
+    # The CSV goes first. If a spreadsheet has it locked, the page must keep the checksum that it has.
+    contents = {page.with_suffix(".csv"): table, page: html}
+
+    stated = CHECKSUMS.search(_read(page))
     for path, content in contents.items():
-        if path in Originals([votes]):
+        if path in Originals([votes.path]):
             raise OutputError(f"{path}: it is the file of votes; choose another name")
-        if path.exists() and not overwrite and not (path.is_file() and path.read_bytes() == content):
-            raise OutputError(f"{path}: it exists; choose another name with -o, or pass --overwrite")
+        old = _read(path)
+        is_own = old == content or (stated and _checksum(study, CHECKSUMS.sub(b"", old)) in stated.groups())
+        if path.exists() and not (is_own or overwrite):
+            raise OutputError(
+                f"{path}: it was edited, or is not this study's report; choose another name with -o, "
+                "or pass --overwrite"
+            )
     for path, content in contents.items():
         write_whole(path, content)
-    return list(contents)
+    return list(reversed(contents))

@@ -3,14 +3,14 @@
 import random
 import secrets
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple, Self
 
 from impasto.errors import InputError
-from impasto.study.entries import Contest
+from impasto.study.entries import Contest, Hashes, Result
 
 APPLICATION = int.from_bytes(b"Impa")
 FORMAT = 1
@@ -43,8 +43,26 @@ class Trial(NamedTuple):
 
 class Vote(NamedTuple):
     voter: str
+    picture: str
     winner: str
     loser: str
+
+    @property
+    def results(self) -> set[Result]:
+        return {(self.picture, self.winner), (self.picture, self.loser)}
+
+
+class Progress(NamedTuple):
+    trial: Trial | None
+    """The one to decide now, unless the voter has finished."""
+    done: int
+    last: str | None
+    """The id of the one that was decided last."""
+
+
+def turnout(votes: Sequence[Vote]) -> str:
+    voters = len({vote.voter for vote in votes})
+    return f"{len(votes):,} vote{'s' * (len(votes) != 1)} from {voters:,} voter{'s' * (voters != 1)}"
 
 
 @dataclass(frozen=True)
@@ -67,60 +85,91 @@ class Votes:
         return votes
 
     @classmethod
-    def start(cls, path: Path, hashes: Mapping[tuple[str, str], str]) -> Self:
-        """Make the file, or go on with one whose votes were on the same results."""
+    def open_or_create(cls, path: Path) -> Self:
         if not path.exists() or not path.stat().st_size:
             with cls(path)._transaction() as database:
                 for statement in SCHEMA:
                     database.execute(statement)
-        votes = cls.open(path)
-        with votes._transaction() as database:
-            for picture, method, sha256 in database.execute("SELECT * FROM results"):
-                if hashes.get((picture, method), sha256) != sha256:
-                    raise InputError(
-                        f"{path}: its votes were on another {picture} by {method}; use a new --votes"
-                    )
-            rows = [(*entry, sha256) for entry, sha256 in hashes.items()]
-            database.executemany("INSERT OR IGNORE INTO results VALUES (?, ?, ?)", rows)
-        return votes
+        return cls.open(path)
 
-    def next_trial(self, voter: str, contests: Sequence[Contest]) -> tuple[Trial | None, int]:
-        """The one that a voter has open, or else a new one at random, and how many they have decided."""
+    def hashes(self) -> Hashes:
+        with self._transaction(writes=False) as database:
+            rows = database.execute("SELECT picture, method, sha256 FROM results")
+            return {(picture, method): sha256 for picture, method, sha256 in rows}
+
+    def register(self, hashes: Hashes) -> None:
+        """An open trial of a replaced result is withdrawn, since a page may still be showing the old one."""
+        replaced = [result for result, sha256 in self.hashes().items() if hashes.get(result) != sha256]
         with self._transaction() as database:
-            rows = database.execute("SELECT choice, id, picture, a, b FROM trials WHERE voter = ?", [voter])
-            seen = {Trial(*row).contest: (choice, Trial(*row)) for choice, *row in rows}
-            left = [contest for contest in contests if contest not in seen or not seen[contest][0]]
-            trial = next((seen[contest][1] for contest in left if contest in seen), None)
+            database.executemany(
+                "DELETE FROM trials WHERE choice IS NULL AND picture = ? AND ? IN (a, b)", replaced
+            )
+            rows = [(*result, sha256) for result, sha256 in hashes.items()]
+            database.executemany("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", rows)
+
+    def progress(self, voter: str, contests: Sequence[Contest]) -> Progress:
+        """The voter's oldest open trial comes next, or else a new one at random."""
+        with self._transaction() as database:
+            rows = database.execute(
+                "SELECT choice, id, picture, a, b FROM trials WHERE voter = ? ORDER BY rowid", [voter]
+            )
+            left, undecided, last = set(contests), [], None
+            for choice, *row in rows:
+                if (seen := Trial(*row)).contest not in left:
+                    continue
+                if choice:
+                    left.remove(seen.contest)
+                    last = seen.id
+                else:
+                    undecided.append(seen)
+            trial = undecided[0] if undecided else None
             if left and not trial:
-                picture, *methods = random.choice(left)
+                picture, *methods = random.choice(list(left))
                 trial = Trial(secrets.token_hex(12), picture, *random.sample(methods, 2))
                 database.execute(
                     "INSERT INTO trials (voter, id, picture, a, b) VALUES (?, ?, ?, ?, ?)", (voter, *trial)
                 )
-        return trial, len(contests) - len(left)
+        return Progress(trial, len(contests) - len(left), last)
 
     def trial(self, id: str) -> Trial | None:
         with self._transaction(writes=False) as database:
             row = database.execute("SELECT id, picture, a, b FROM trials WHERE id = ?", [id]).fetchone()
         return row and Trial(*row)
 
-    def vote(self, voter: str, trial: str, side: Side) -> None:
-        """Only a voter's first answer to their own trial counts."""
+    def vote(self, voter: str, trial: str, side: Side) -> bool:
+        """Whether it was stored. Only a voter's first answer to their own trial is."""
         with self._transaction() as database:
-            database.execute(
+            stored = database.execute(
                 "UPDATE trials SET choice = ?, voted = CURRENT_TIMESTAMP "
                 "WHERE id = ? AND voter = ? AND choice IS NULL",
                 (side, trial, voter),
             )
+            return bool(stored.rowcount)
+
+    def take_back(self, voter: str, trial: str) -> bool:
+        """Open a voter's own trial again, and say whether there was a vote to remove."""
+        with self._transaction() as database:
+            removed = database.execute(
+                "UPDATE trials SET choice = NULL, voted = NULL "
+                "WHERE id = ? AND voter = ? AND choice IS NOT NULL",
+                (trial, voter),
+            )
+            return bool(removed.rowcount)
 
     def cast(self) -> list[Vote]:
         with self._transaction(writes=False) as database:
             rows = database.execute(
-                "SELECT voter, choice, a, b FROM trials WHERE choice IS NOT NULL"
-            ).fetchall()
-        if not rows:
-            raise InputError(f"{self.path}: it holds no votes yet")
-        return [Vote(voter, a, b) if choice == "a" else Vote(voter, b, a) for voter, choice, a, b in rows]
+                "SELECT choice, voter, picture, a, b FROM trials WHERE choice IS NOT NULL"
+            )
+            return [
+                Vote(voter, picture, *((a, b) if choice == "a" else (b, a)))
+                for choice, voter, picture, a, b in rows
+            ]
+
+    def identity(self) -> str:
+        """What tells this study from any other, wherever its file is moved: the id of its first trial."""
+        with self._transaction(writes=False) as database:
+            return database.execute("SELECT id FROM trials ORDER BY rowid LIMIT 1").fetchone()[0]
 
     @contextmanager
     def _transaction(self, *, writes: bool = True) -> Iterator[sqlite3.Connection]:
