@@ -35,8 +35,11 @@ def credits_of(path):
 def test_xmp_is_carried_without_its_stale_parts(enlarge, here, name):
     result = enlarge(save(here / "a.jpg", xmp=PACKET), name)
     assert credits_of(result) == CREDITS
-    assert b"RF 2849" in packet_of(result)
-    assert not any(stale in packet_of(result) for stale in (b"ImageWidth", b"stale"))
+    everything = packet_of(
+        impasto.upscale_file("a.jpg", f"all-{name}", 2, method="bicubic", metadata="all").path
+    )
+    assert b"RF 2849" in everything
+    assert not any(stale in packet_of(result) + everything for stale in (b"ImageWidth", b"stale"))
 
 
 @pytest.mark.parametrize("name", ["out.jpg", "out.tif"])

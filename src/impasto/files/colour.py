@@ -1,12 +1,33 @@
 """Colour spaces and ICC profiles. A missing profile means sRGB."""
 
+import io
+import math
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
-from impasto.files import vips
-from impasto.files.icc import srgb_profile
+import numpy as np
+import PIL.Image
+from numpy.typing import NDArray
+from PIL import ImageCms
+
+from impasto.files import exif, icc, vips
+from impasto.files.room import temporary_room
+
+MODES = {b"GRAY": "L", b"RGB ": "RGB", b"CMYK": "CMYK"}
+DAMAGED_PROFILE = "its colour profile is damaged and was not used, so check the colours"
+MIN_PERCEPTUAL_GAMMA = 1.45  # Linear light has 1, and the lowest in common use for viewing is 1.8.
+
+
+class Colours(NamedTuple):
+    image: vips.Image
+    """Grey or RGB in 8 or 16 bits, with steps that the eye finds about even."""
+    notices: list[str]
+    linear_profile: bytes | None
+    """The file's own, if `to_linear_light` gives its values back."""
 
 
 def space(profile: bytes | None) -> bytes:
@@ -20,42 +41,123 @@ def profile_of(image: vips.Image) -> bytes | None:
     return profile if space(profile) == (b"GRAY" if image.bands < 3 else b"RGB ") else None
 
 
-def to_grey_or_rgb(image: vips.Image) -> tuple[vips.Image, str | None]:
-    """Grey or RGB in 8 or 16 bits, and a notice if that took a conversion."""
+@lru_cache(8)
+def _gamma(profile: bytes) -> float | None:
+    """The power that gives middle grey its light, or None if the profile cannot be used."""
+    if int.from_bytes(profile[:4]) > len(profile) or space(profile) not in MODES:
+        return None
+    grey = PIL.Image.new(MODES[space(profile)], (1, 1), "#808080")
+    try:
+        seen = ImageCms.profileToProfile(
+            grey, io.BytesIO(profile), ImageCms.createProfile("sRGB"), outputMode="RGB"
+        )
+    except ImageCms.PyCMSError:
+        return None
+    return math.log(max(icc.srgb_to_linear(np.asarray(seen) / 255)[0, 0, 1], 1e-3), 128 / 255)
+
+
+def _with_usable_profile(image: vips.Image, notices: list[str]) -> vips.Image:
+    """Without a damaged profile, and with one for the colours that EXIF alone states."""
+    profile = vips.field(image, vips.PROFILE)
+    if profile and image.interpretation != "lab" and _gamma(profile) is None:
+        notices.append(DAMAGED_PROFILE)
+        image, profile = vips.without_field(image, vips.PROFILE), None
+    if profile or image.bands < 3 or image.interpretation in ("cmyk", "lab"):
+        return image
+    return vips.with_fields(image, {vips.PROFILE: icc.exif_profile(exif.parse(vips.field(image, vips.EXIF)))})
+
+
+def _to_grey_or_rgb(image: vips.Image, notices: list[str]) -> vips.Image:
     if image.interpretation == "lab":
         deep = vips.field(image, "bits-per-sample") == 16
+        notices.append("converted from Lab to sRGB")
         # Through ICC, whose Lab has the D50 white that files use. libvips's own has D65.
-        return image.icc_export(output_profile="srgb", depth=16 if deep else 8), "converted from Lab to sRGB"
+        return image.icc_export(output_profile="srgb", depth=16 if deep else 8)
     image = vips.to_whole_numbers(image)
     deep = image.format == "ushort"
     if image.interpretation == "cmyk":
         own = space(vips.field(image, vips.PROFILE)) == b"CMYK"
-        options = {"embedded": own, "input_profile": "cmyk", "black_point_compensation": True}
-        converted = image.icc_transform("srgb", depth=16 if deep else 8, **options)
-        return (
-            converted,
-            f"converted from CMYK to sRGB through {'its own' if own else 'a standard press'} profile",
+        notices.append(
+            f"converted from CMYK to sRGB through {'its own' if own else 'a standard press'} profile"
         )
-    return image.copy(interpretation=vips.interpretation(image.bands, deep=deep)), None
+        options = {"embedded": own, "input_profile": "cmyk", "black_point_compensation": True}
+        return image.icc_transform("srgb", depth=16 if deep else 8, **options)
+    return image.copy(interpretation=vips.interpretation(image.bands, deep=deep))
+
+
+def _mapped(image: vips.Image, curve: Callable[[NDArray[np.floating]], NDArray[np.floating]]) -> vips.Image:
+    """With a curve applied to each colour channel."""
+    dtype = np.uint16 if image.format == "ushort" else np.uint8
+    white = np.iinfo(dtype).max
+    levels = np.linspace(0, 1, white + 1)
+    columns = [curve(levels)] * (image.bands - image.hasalpha()) + [levels] * image.hasalpha()
+    table = vips.from_array((np.dstack(columns) * white).round().astype(dtype))
+    return image.maplut(table).copy(interpretation=image.interpretation)
+
+
+def to_linear_light(image: vips.Image) -> vips.Image:
+    return _mapped(image, icc.srgb_to_linear)
+
+
+def from_video_range(image: vips.Image) -> vips.Image:
+    """For values whose black is 16 and whose white is 235, of 256."""
+    steps = 65535 / 256 if image.format == "ushort" else 255
+    return _mapped(image, lambda levels: ((levels * steps - 16) / 219).clip(0, 1))
+
+
+def _with_srgb_curve(profile: bytes) -> bytes | None:
+    """A profile with the same primaries, if this one is no more than primaries in linear light."""
+    parsed = ImageCms.ImageCmsProfile(io.BytesIO(profile)).profile
+    if abs((_gamma(profile) or 0) - 1) > 0.02 or not parsed.is_matrix_shaper or b"A2B0" in profile:
+        return None
+    if not (parsed.red_colorant and parsed.green_colorant and parsed.blue_colorant):
+        return icc.srgb_profile(grey=True)
+    primaries = np.array(
+        [each[0] for each in (parsed.red_colorant, parsed.green_colorant, parsed.blue_colorant)]
+    )
+    xyz = np.vstack([primaries.sum(axis=0), primaries])
+    chromaticities = (xyz / xyz.sum(axis=1, keepdims=True))[:, :2]
+    return icc.matrix_profile("The input's primaries, sRGB's curve", None, chromaticities.flat)
+
+
+def prepared(image: vips.Image) -> Colours:
+    """A decoded image in colours that every method can work in.
+
+    Linear light is not among them: there, a slight ringing beside a bright edge reaches black.
+    """
+    notices: list[str] = []
+    image = _to_grey_or_rgb(_with_usable_profile(image, notices), notices)
+    profile = profile_of(image)
+    if not profile or (_gamma(profile) or math.inf) >= MIN_PERCEPTUAL_GAMMA:
+        return Colours(image, notices, None)
+    if twin := _with_srgb_curve(profile):
+        return Colours(
+            vips.with_fields(_mapped(image, icc.linear_to_srgb), {vips.PROFILE: twin}), notices, profile
+        )
+    wide = icc.matrix_profile("Compatible with ProPhoto RGB", *icc.PROPHOTO) if image.bands >= 3 else None
+    notices.append(f"converted from nearly linear light to {'ProPhoto RGB' if wide else 'sRGB grey'}")
+    return Colours(convert(image, wide, deep=image.format == "ushort"), notices, None)
 
 
 @contextmanager
 def _as_file(profile: bytes) -> Iterator[str]:
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "profile.icc")
-        path.write_bytes(profile)
+    with ExitStack() as stack:
+        with temporary_room():
+            path = Path(stack.enter_context(tempfile.TemporaryDirectory()), "profile.icc")
+            path.write_bytes(profile)
         yield str(path)
 
 
 def convert(image: vips.Image, target: bytes | None, *, deep: bool) -> vips.Image:
-    """The same colours under another profile. An image that is there already is returned as it is."""
-    source, grey = profile_of(image), image.bands < 3
-    srgb = srgb_profile(grey=grey)
+    """The same colours under another profile. An image that is there already is returned as it is.
+
+    Black becomes the target's black, so that shadows keep their detail on a paper that cannot reach it.
+    """
+    source, srgb = profile_of(image), icc.srgb_profile(grey=image.bands < 3)
     if (source or srgb) == (target or srgb):
         return image
     image = vips.with_fields(image, {vips.PROFILE: source or srgb})
     with _as_file(target or srgb) as path:
-        press = space(target) == b"CMYK"
         return image.icc_transform(
-            path, embedded=True, depth=16 if deep else 8, black_point_compensation=press
+            path, embedded=True, depth=16 if deep else 8, black_point_compensation=True
         )

@@ -9,8 +9,9 @@ from typing import Any, Self, TypedDict
 import numpy as np
 
 from impasto.errors import InputError, os_reason, require
-from impasto.files import colour, formats, icc, vips
+from impasto.files import colour, formats, icc, vips, xmp
 from impasto.files.formats import Format
+from impasto.files.metadata import LEVELS
 from impasto.files.picture import Picture
 
 QUALITY = {formats.JPEG: 95, formats.AVIF: 90, formats.DEEP_ZOOM: 92, formats.IIIF: 92}
@@ -33,6 +34,8 @@ class EncodingOptions(TypedDict, total=False):
     """Write a TIFF as a tiled pyramid."""
     base_url: str | None
     """Where the folder that holds an IIIF tile set will be served."""
+    metadata: str
+    """What to carry over from the input: `credits`, `all` or `none`."""
 
 
 def _read_profile(name: str | Path) -> bytes:
@@ -57,6 +60,7 @@ class Encoding:
     depth: int | None = None
     pyramid: bool = False
     base_url: str | None = None
+    metadata: str = "credits"
 
     @classmethod
     def for_file(
@@ -75,6 +79,7 @@ class Encoding:
         format, title, space = self.format, self.format.title, colour.space(self.profile)
         require(self.quality in (None, *range(1, 101)), "the quality must be from 1 to 100")
         require(format.lossy or not self.quality, f"{title} is lossless and has no quality; leave it out")
+        require(self.metadata in LEVELS, f"the metadata to carry must be one of {', '.join(LEVELS)}")
         require(self.depth in (None, 8, 16), "the depth must be 8 or 16")
         require(format.deep or self.depth != 16, f"{title} holds 8 bits only; use TIFF or PNG")
         require(format == formats.TIFF or not self.pyramid, "only a TIFF can be a pyramid; use a .tif name")
@@ -90,21 +95,29 @@ class Encoding:
     def is_deep(self, picture: Picture) -> bool:
         return self.format.deep and (self.depth == 16 if self.depth else picture.is_deep)
 
-    def notices(self, picture: Picture) -> Iterator[str]:
-        """What the format cannot keep."""
+    def notices(self, picture: Picture, record: xmp.Properties | None = None) -> Iterator[str]:
+        """What the format cannot keep beside the record."""
+        yield from picture.metadata.for_output(self.metadata, self.format, record or {}).notices
         if picture.alpha is not None and not self.format.alpha:
             yield f"flattened on white, as {self.format.title} has no transparency"
         if picture.is_deep and not self.format.deep:
             yield f"reduced to 8 bits, all that {self.format.title} holds"
         if self.format == formats.AVIF and self.is_deep(picture):
             yield "reduced to 12 bits, all that AVIF holds"
+        if picture.linear_profile and not (self.is_deep(picture) or self.profile or self.format.tiled):
+            yield "given sRGB's tone curve, since 8 bits of linear light would show steps in the shadows"
 
-    def coloured(self, image: vips.Image, profile: bytes | None) -> vips.Image:
-        """`image`, whose colours are in `profile`, as the format can hold it and tagged with what it is."""
+    def coloured(self, image: vips.Image, profile: bytes | None, linear: bytes | None = None) -> vips.Image:
+        """`image`, whose colours are in `profile`, as the format can hold it and tagged with what it is.
+
+        `linear` is the input's own profile, if `profile` stands in for one in linear light.
+        """
         deep, becomes_rgb = image.format == "ushort", image.bands < 3 and not self.format.grey
         target = self.profile or (None if self.format.tiled or becomes_rgb else profile)
         target = None if target == SRGB else target
         image = image if self.format.alpha else vips.on_white(image)
+        if linear and deep and not becomes_rgb and self.profile in (None, linear):
+            return vips.with_fields(colour.to_linear_light(image), {vips.PROFILE: linear})
         image = colour.convert(vips.with_fields(image, {vips.PROFILE: profile}), target, deep=deep)
         if becomes_rgb:
             image = image.colourspace("rgb16" if deep else "srgb")

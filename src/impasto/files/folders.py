@@ -1,22 +1,37 @@
 """Find the images in a folder."""
 
-from collections.abc import Iterator
-from contextlib import suppress
+import os
+import re
+import stat
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from impasto.errors import InputError, os_reason
-from impasto.files.decode import SUFFIXES, decoder_for
+from impasto.files.signatures import START_BYTES, SUFFIXES, UnreadableFormatError, decoder_for
 
-CAMERA_RAW = (".arw", ".cr2", ".dng", ".nef", ".nrw", ".pef", ".3fr", ".iiq")  # TIFFs that open as a preview.
+HOUSEKEEPING = re.compile(
+    r"@(eaDir|Recycle|Recently-Snapshot|Transcode|sharebin|tmp|__thumb)|[#~](recycle|snapshot)s?"
+    r"|\$Recycle\.Bin|Recycle[dr]|System Volume Information|Found\.\d{3}|lost\+found"
+    r"|__MACOSX|Network Trash Folder|Temporary Items|CaptureOne|.*\.(lrdata|lrcat-data)",
+    re.IGNORECASE,
+)
+"""Where systems, network drives and photo catalogues keep thumbnails, snapshots and deleted files."""
+
+
+def _has_image_content(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            return decoder_for(path, file.read(START_BYTES)) is not None
+    except OSError:
+        return False
 
 
 def is_image(path: Path) -> bool:
-    """By name, so that a damaged image is reported rather than passed over, or else by content."""
-    if SUFFIXES.fullmatch(path.suffix):
-        return True
-    with suppress(OSError):
-        return path.suffix.lower() not in CAMERA_RAW and decoder_for(path) is not None
-    return False
+    """By name, so that a damaged image is reported rather than passed over, or else by content.
+
+    A picture in a format that cannot be read raises `UnreadableFormatError`.
+    """
+    return bool(SUFFIXES.fullmatch(path.suffix)) or _has_image_content(path)
 
 
 def is_tile_folder(folder: Path) -> bool:
@@ -25,15 +40,47 @@ def is_tile_folder(folder: Path) -> bool:
     return (folder / "info.json").is_file() and (folder / "full").is_dir()
 
 
-def images_in(folder: Path) -> Iterator[Path]:
-    """Images in a folder and its subfolders, sorted. Hidden files and tile sets are passed over."""
+def _is_hidden(entry: os.DirEntry[str]) -> bool:
+    """By a dot, or by the attribute that Windows and macOS have for it."""
+    if entry.name.startswith("."):
+        return True
+    status = entry.stat(follow_symlinks=False)
+    on_windows = getattr(status, "st_file_attributes", 0) & stat.FILE_ATTRIBUTE_HIDDEN
+    return bool(on_windows or getattr(status, "st_flags", 0) & stat.UF_HIDDEN)
+
+
+def _entries(folder: Path) -> list[os.DirEntry[str]]:
+    with os.scandir(folder) as entries:
+        return sorted(entries, key=lambda entry: Path(entry.name))
+
+
+def _images(entries: list[os.DirEntry[str]], report: Callable[[Path, InputError], object]) -> Iterator[Path]:
+    for entry in entries:
+        path = Path(entry.path)
+        try:
+            if HOUSEKEEPING.fullmatch(entry.name) or _is_hidden(entry):
+                continue
+            if entry.is_dir(follow_symlinks=False) and not is_tile_folder(path):
+                yield from _images(_entries(path), report)
+            elif path.is_file() and is_image(path):
+                yield path
+        except UnreadableFormatError as error:
+            report(path, UnreadableFormatError(f"{path}: {error}"))
+        except OSError as error:
+            report(path, InputError(f"{path}: {os_reason(error)}; make it readable, or move it"))
+
+
+def _raise_faults(_: Path, error: InputError) -> None:
+    if not isinstance(error, UnreadableFormatError):
+        raise error
+
+
+def images_in(folder: Path, report: Callable[[Path, InputError], object] = _raise_faults) -> Iterator[Path]:
+    """Images in a folder and its subfolders, sorted, without hidden files, housekeeping and tile sets.
+
+    `report` is told of each subfolder that cannot be read, and of each picture in a format that cannot.
+    """
     try:
-        entries = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
+        return _images(_entries(folder), report)
     except OSError as error:
         raise InputError(f"{folder}: {os_reason(error)}; give a folder of images") from error
-    for path in entries:
-        if path.is_dir():
-            if not path.is_symlink() and not is_tile_folder(path):
-                yield from images_in(path)
-        elif path.is_file() and is_image(path):
-            yield path

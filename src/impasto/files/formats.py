@@ -21,6 +21,8 @@ class Format:
     lossy: bool = True
     tiled: bool = False
     """A folder of tiles for browsers, which cannot be trusted with a profile."""
+    max_xmp: int = 10**6
+    """In bytes. Many programs refuse a file with more."""
 
     def check_size(self, size: Size, destination: Path) -> None:
         if self.max_side and max(size) > self.max_side:
@@ -28,7 +30,16 @@ class Format:
             raise OutputError(f"{destination}: {limit}, not {size}; use TIFF, PNG or Deep Zoom")
 
 
-JPEG = Format("jpeg", "JPEG", (".jpg", ".jpeg", ".jpe", ".jfif"), 65_500, alpha=False, grey=True, cmyk=True)
+JPEG = Format(
+    "jpeg",
+    "JPEG",
+    (".jpg", ".jpeg", ".jpe", ".jfif"),
+    65_500,
+    alpha=False,
+    grey=True,
+    cmyk=True,
+    max_xmp=59_900,  # It must fit in one segment, and libvips drops a packet past 60,000 bytes.
+)
 PNG = Format("png", "PNG", (".png",), deep=True, grey=True, lossy=False)
 TIFF = Format("tiff", "TIFF", (".tif", ".tiff"), deep=True, grey=True, cmyk=True, lossy=False)
 WEBP = Format("webp", "WebP", (".webp",), 16_383)

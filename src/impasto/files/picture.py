@@ -37,6 +37,8 @@ class Picture:
     alpha: Pixels | None
     profile: bytes | None
     metadata: Metadata
+    linear_profile: bytes | None = None
+    """The file's own, if that is in linear light. The pixels and `profile` then have sRGB's tone curve."""
 
     @classmethod
     def of(cls, scan: Scan) -> Self:
@@ -45,7 +47,14 @@ class Picture:
             if not pixels[..., -1].all():
                 pixels = vips.to_array(_bled(vips.from_array(pixels)))
             pixels, alpha = pixels[..., :-1], pixels[..., -1:]
-        return cls(pixels, alpha, colour.profile_of(scan.image), Metadata.of(scan.image))
+        metadata = Metadata.of(scan.image, scan.texts)
+        return cls(pixels, alpha, colour.profile_of(scan.image), metadata, scan.linear_profile)
+
+    def as_stored(self, pixels: Pixels) -> tuple[Pixels, bytes | None]:
+        """Pixels that were made from this picture's, in the file's own colour space, and its profile."""
+        if self.linear_profile is None:
+            return pixels, self.profile
+        return vips.to_array(colour.to_linear_light(vips.from_array(pixels))), self.linear_profile
 
     @property
     def channels(self) -> int:

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,9 +13,11 @@ import numpy as np
 import PIL.Image
 from numpy.typing import NDArray
 
-from impasto.errors import InputError, os_reason
-from impasto.files import colour, vips, xmp
-from impasto.files.decode import Decoded, decoder_for, from_array, from_pillow
+from impasto.errors import InputError, OutputError, os_reason
+from impasto.files import colour, signatures, vips, xmp
+from impasto.files.decode import Decoded, from_array, from_pillow
+from impasto.files.room import temporary_room
+from impasto.files.snapshot import Snapshot
 from impasto.raster.planes import Planes, as_rgb, to_planes
 from impasto.raster.region import Region, Size
 
@@ -33,10 +35,11 @@ def paths_among(sources: Iterable[Source | None]) -> list[Path]:
 def _blaming(name: str) -> Iterator[None]:
     """Turn whatever a decoder raises into one line about the file."""
     try:
-        yield
+        with temporary_room():
+            yield
     except InputError as error:
         raise InputError(f"{name}: {error}") from error
-    except MemoryError:
+    except (MemoryError, OutputError):
         raise
     except Exception as error:  # Five libraries decode here, and damage surfaces as any type.
         if isinstance(error, OSError) and error.strerror:
@@ -56,10 +59,17 @@ class Scan:
     """An opened image. libvips decodes a large one to a temporary file, so parts cost little memory."""
 
     name: str
-    path: Path | None
+    file: Snapshot | None
     image: vips.Image
     ppi: tuple[float, float] | None
+    texts: Mapping[str, str]
+    linear_profile: bytes | None
+    """The file's own, if that is in linear light. The image then has sRGB's tone curve."""
     notices: tuple[str, ...]
+
+    @property
+    def path(self) -> Path | None:
+        return self.file.path if self.file else None
 
     @property
     def size(self) -> Size:
@@ -72,14 +82,23 @@ class Scan:
 
     @cached_property
     def identity(self) -> Identity:
-        if self.path is None:
+        if self.file is None:
             return Identity("", hashlib.sha256(self.pixels().data).hexdigest())
-        with _blaming(self.name), self.path.open("rb") as file:
-            return Identity(self.path.name, hashlib.file_digest(file, "sha256").hexdigest())
+        with self._reading(), self.file.open() as content:
+            return Identity(self.file.path.name, hashlib.file_digest(content, "sha256").hexdigest())
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        with _blaming(self.name):
+            try:
+                yield
+            finally:
+                if self.file:
+                    self.file.check_unchanged()
 
     def pixels(self, image: vips.Image | None = None) -> NDArray[Any]:
         """The pixels of the whole scan, or of an image made from it."""
-        with _blaming(self.name):
+        with self._reading():
             return vips.to_array(self.image if image is None else image)
 
     def part(self, region: Region) -> vips.Image:
@@ -89,21 +108,17 @@ class Scan:
     def rgb(self, region: Region | None = None) -> Planes:
         """One part, or the whole, in sRGB."""
         region = region or self.size.region
-        with _blaming(self.name):
+        with self._reading():
             return as_rgb(to_planes(vips.to_array(colour.convert(self.part(region), None, deep=True))))
 
 
-def _decode(source: Source, max_pixels: int) -> Decoded:
+def _decode(source: Source, max_pixels: int) -> tuple[Snapshot | None, Decoded]:
     if isinstance(source, np.ndarray):
-        return from_array(source, max_pixels)
+        return None, from_array(source, max_pixels)
     if isinstance(source, PIL.Image.Image):
-        return from_pillow(source, max_pixels)
-    path = Path(source)
-    if decode := decoder_for(path):
-        return decode(path, max_pixels)
-    if not path.stat().st_size:
-        raise InputError("the file is empty; get a whole copy")
-    raise InputError("not an image; use JPEG, PNG, TIFF, WebP, AVIF, GIF, JPEG 2000, BMP or HEIC")
+        return None, from_pillow(source, max_pixels)
+    file = Snapshot(Path(source))
+    return file, signatures.decode(file, max_pixels)
 
 
 def open_scan(source: Source, max_pixels: int = MAX_SCAN_PIXELS) -> Scan:
@@ -112,12 +127,11 @@ def open_scan(source: Source, max_pixels: int = MAX_SCAN_PIXELS) -> Scan:
         raise InputError(
             f"an image must be a path, a NumPy array or a Pillow image, not {type(source).__name__}"
         )
-    path = Path(source) if isinstance(source, str | os.PathLike) else None
-    name = str(path or "the image")
+    name = str(Path(source)) if isinstance(source, str | os.PathLike) else "the image"
     with _blaming(name):
-        image, frames, ppi = _decode(source, max_pixels)
+        file, (image, frames, ppi, texts, notices) = _decode(source, max_pixels)
         if ppi and vips.field(image, "orientation", 1) > 4:
             ppi = ppi[1], ppi[0]
-        image, conversion = colour.to_grey_or_rgb(image.autorot())
-    notices = [conversion, frames > 1 and f"used the first of its {frames} pages or frames"]
-    return Scan(name, path, image, ppi, tuple(notice for notice in notices if notice))
+        image, conversions, linear_profile = colour.prepared(image.autorot())
+    paging = [f"used the first of its {frames} pages or frames"] if frames > 1 else []
+    return Scan(name, file, image, ppi, dict(texts), linear_profile, (*notices, *conversions, *paging))

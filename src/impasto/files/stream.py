@@ -7,6 +7,7 @@ uncompressed TIFF, which costs no checksum and no byte swap.
 import os
 import queue
 import struct
+import traceback
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -112,8 +113,13 @@ def stream(rows: Iterable[Pixels], layout: Layout, save: Callable[[vips.Image], 
         source = pyvips.SourceCustom()
         source.on_read(pipe.read)
         source.on_seek(pipe.seek)
-        # Without `fail_on`, libvips would make up missing rows and report success.
-        save(pyvips.Image.tiffload_source(source, access="sequential", fail_on="warning", unlimited=True))
+        try:
+            # Without `fail_on`, libvips would make up missing rows and report success.
+            save(pyvips.Image.tiffload_source(source, access="sequential", fail_on="warning", unlimited=True))
+        except BaseException as error:
+            # The traceback would keep the saver's file open, and Windows cannot delete an open file.
+            traceback.clear_frames(error.__traceback__)
+            raise
 
     with ThreadPoolExecutor(1) as thread:
         saving = thread.submit(consume)

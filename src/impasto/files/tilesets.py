@@ -1,17 +1,27 @@
-"""Deep Zoom and static IIIF 3 tile sets. Each descriptor carries the XMP packet, and appears last."""
+"""Deep Zoom and static IIIF 3 tile sets. Each descriptor carries the XMP packet, and appears last.
+
+A descriptor's sizes give the name of every tile. That list shows whether a set is whole, and tells the
+files that Impasto wrote from any that were put among them.
+"""
 
 import json
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
+from itertools import product
+from pathlib import Path, PurePosixPath
 from urllib.parse import quote
+from xml.etree import ElementTree
 
-from impasto.files import formats, vips
+from impasto.errors import OutputError
+from impasto.files import formats, vips, xmp
 from impasto.files.encoding import QUALITY, Encoding
-from impasto.files.staging import remove, scratch_beside
+from impasto.files.formats import Format
+from impasto.files.staging import draft_folder, inherit_access, real_path
 
 NAME = "tiles"  # In the draft: libvips would take brackets in the real name for options.
+INFO = "info.json"
 TILE = 512
 WIDE = 2**15  # libvips holds rows of tiles, so wider pictures get tiles of half the size.
 
@@ -20,52 +30,143 @@ def tiles_of(descriptor: Path) -> Path:
     return descriptor.with_name(f"{descriptor.stem}_files")
 
 
+def places_of(destination: Path, format: Format) -> list[Path]:
+    """What an output takes up, with links followed. A tile set's folder comes first."""
+    place = real_path(destination)
+    return [real_path(tiles_of(place)), place] if format == formats.DEEP_ZOOM else [place]
+
+
+def _descriptor(places: list[Path], format: Format) -> Path:
+    return places[-1] if format == formats.DEEP_ZOOM else places[-1] / INFO
+
+
+def _shrunk(length: int, factor: int) -> int:
+    return -(-length // factor)
+
+
+def _deep_zoom_names(descriptor: bytes) -> Iterator[str]:
+    image = ElementTree.fromstring(descriptor)
+    width, height = (int(image[0].attrib[name]) for name in ("Width", "Height"))
+    side, levels = int(image.attrib["TileSize"]), (max(width, height) - 1).bit_length()
+    for level in range(levels + 1):
+        step = side * 2 ** (levels - level)
+        for column, row in product(range(_shrunk(width, step)), range(_shrunk(height, step))):
+            yield f"{level}/{column}_{row}.{image.attrib['Format']}"
+
+
+def _iiif_names(descriptor: bytes) -> Iterator[str]:
+    info = json.loads(descriptor)
+    width, height, side = info["width"], info["height"], info["tiles"][0]["width"]
+    tile = f"0/default.{info.get('preferredFormats', ['jpg'])[0]}"
+    levels = (_shrunk(max(width, height), side) - 1).bit_length()
+    for level in range(levels + 1):
+        step = side * 2**level
+        for left, top in product(range(0, width, step), range(0, height, step)):
+            across, down = min(step, width - left), min(step, height - top)
+            region = "full" if level == levels else f"{left},{top},{across},{down}"
+            yield f"{region}/{_shrunk(across, 2**level)},{_shrunk(down, 2**level)}/{tile}"
+    yield from [INFO] if levels else [INFO, f"full/max/{tile}"]
+
+
+def _own_names(descriptor: Path, format: Format) -> set[str]:
+    """The files that Impasto wrote in a set's folder: none, unless the descriptor holds its record."""
+    names = _deep_zoom_names if format == formats.DEEP_ZOOM else _iiif_names
+    try:
+        content = descriptor.read_bytes()
+        return set(names(content)) if xmp.read(_packet(content, format), "impasto") else set()
+    except (OSError, ValueError, LookupError, TypeError, ElementTree.ParseError):
+        return set()
+
+
+def _contents(folder: Path, within: str = "") -> Iterator[str]:
+    """All names below a folder, each folder's ending in a slash. A link's ends in an at sign."""
+    for entry in sorted(os.scandir(folder / within), key=lambda entry: entry.name):
+        if entry.is_dir(follow_symlinks=False):
+            yield f"{within}{entry.name}/"
+            yield from _contents(folder, f"{within}{entry.name}/")
+        else:
+            yield within + entry.name + "@" * entry.is_symlink()
+
+
+def is_whole(places: list[Path], format: Format) -> bool:
+    names = _own_names(_descriptor(places, format), format)
+    return bool(names) and all((places[0] / name).is_file() for name in names)
+
+
+def check_only_tiles(places: list[Path], format: Format, name: Path) -> None:
+    """Raise if the set's folder, which the user knows as `name`, holds what Impasto did not write."""
+    if not places[0].is_dir():
+        return
+    own = _own_names(_descriptor(places, format), format)
+    if not own:
+        raise OutputError(f"{name}: a folder has that name; choose another name or remove the folder")
+    own |= {f"{parent}/" for each in own for parent in PurePosixPath(each).parents}
+    if other := next((each for each in _contents(places[0]) if each not in own), None):
+        raise OutputError(
+            f"{name}: it holds {other.removesuffix('@')}, which Impasto did not write;"
+            " move that out, or choose another name"
+        )
+
+
 def save_tiles(image: vips.Image, draft: Path, destination: Path, encoding: Encoding) -> None:
-    draft.mkdir()
     side = TILE if image.width <= WIDE else TILE // 2
     packet = image.get(vips.XMP)
     quality = encoding.quality or QUALITY[encoding.format]
     suffix = ".png[compression=1]" if image.hasalpha() else f".jpg[Q={quality},subsample_mode=off]"
     options = {"suffix": suffix, "keep": "none", "container": "fs", "skip_blanks": -1}
     if encoding.format == formats.DEEP_ZOOM:
-        image.dzsave(str(draft / NAME), tile_size=side - 2, overlap=1, **options)
+        image.dzsave(os.fsencode(draft / NAME), tile_size=side - 2, overlap=1, **options)
         descriptor = draft / f"{NAME}.dzi"
         head, closing, _ = descriptor.read_bytes().rpartition(b"</Image>")
         descriptor.write_bytes(head + packet + closing + b"\n")
-        remove(tiles_of(descriptor) / "vips-properties.xml")
+        (tiles_of(descriptor) / "vips-properties.xml").unlink(missing_ok=True)
     else:
-        image.dzsave(str(draft / NAME), layout="iiif3", tile_size=side, overlap=0, **options)
+        image.dzsave(os.fsencode(draft / NAME), layout="iiif3", tile_size=side, overlap=0, **options)
         whole = draft / NAME / "full" / f"{image.width},{image.height}"
         if whole.exists():  # Viewers ask for a picture that fits one tile by its canonical size.
             shutil.copytree(whole, whole.with_name("max"))
-        descriptor = draft / NAME / "info.json"
+        descriptor = draft / NAME / INFO
         info = json.loads(descriptor.read_bytes())
-        info["id"] = f"{str(encoding.base_url).rstrip('/')}/{quote(destination.name)}"
+        info["id"] = f"{str(encoding.base_url).rstrip('/')}/{quote(os.fsencode(destination.name))}"
         info |= {"preferredFormats": ["png"], "extraFormats": ["png"]} if image.hasalpha() else {}
         descriptor.write_text(json.dumps(info | {"xmp": packet.decode()}, indent=2), encoding="utf-8")
 
 
 @contextmanager
-def staged_tiles(destination: Path, encoding: Encoding) -> Iterator[Path]:
-    """A draft for `save_tiles`, which replaces any older set by a few renames once it is whole."""
-    with scratch_beside(destination) as draft:
+def staged_tiles(destination: Path, format: Format) -> Iterator[Path]:
+    """A draft folder for `save_tiles`. Once whole, its set replaces any older one by a few renames."""
+    suffix = ".dzi" if format == formats.DEEP_ZOOM else ""
+    with draft_folder(destination) as draft:
         yield draft
-        moves = [(draft / NAME, destination)]
-        if encoding.format == formats.DEEP_ZOOM:
-            moves = [(draft / f"{NAME}_files", tiles_of(destination)), (draft / f"{NAME}.dzi", destination)]
-        older = [(target, draft / f"older-{source.name}") for source, target in moves if target.exists()]
+        newer, older = (places_of(draft / f"{name}{suffix}", format) for name in (NAME, "older"))
+        places = places_of(destination, format)
+        if not is_whole(newer, format):
+            raise OutputError(f"{destination}: tiles went missing while it was written; run it again")
+        inherit_access(newer[0], places[0])
+        inherit_access(_descriptor(newer, format), _descriptor(places, format))
         with ExitStack() as undo:
-            for source, target in [*reversed(older), *moves]:
+
+            def move(source: Path, target: Path) -> None:
                 source.rename(target)
                 undo.callback(target.rename, source)
+
+            for place, aside in zip(reversed(places), reversed(older), strict=True):
+                if place.exists():
+                    move(place, aside)
+            check_only_tiles(older, format, places[0])  # Here nothing more can be put into it.
+            for part, place in zip(newer, places, strict=True):
+                move(part, place)
             undo.pop_all()
+
+
+def _packet(descriptor: bytes, format: Format) -> bytes | None:
+    try:
+        return descriptor if format == formats.DEEP_ZOOM else json.loads(descriptor)["xmp"].encode()
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        return None
 
 
 def read_packet(path: Path) -> bytes | None:
     """The XMP of a tile set, given its descriptor or its IIIF folder."""
-    try:
-        if formats.by_suffix(path) == formats.DEEP_ZOOM:
-            return path.read_bytes()
-        return json.loads((path / "info.json" if path.is_dir() else path).read_bytes())["xmp"].encode()
-    except (ValueError, KeyError, TypeError, AttributeError):
-        return None
+    format = formats.DEEP_ZOOM if formats.by_suffix(path) == formats.DEEP_ZOOM else formats.IIIF
+    return _packet((path / INFO if path.is_dir() else path).read_bytes(), format)

@@ -2,6 +2,9 @@
 
 import logging
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -17,12 +20,26 @@ Fields = dict[str, bytes | int | str | None]
 PROFILE, XMP, EXIF, IPTC = "icc-profile-data", "xmp-data", "exif-data", "iptc-data"
 
 pyvips.cache_set_max(0)  # Nothing is computed twice, and cached operations would hold files open.
+_is_quiet = ContextVar("is_quiet", default=False)
 logging.getLogger("pyvips").addHandler(logging.NullHandler())
+logging.getLogger("pyvips").addFilter(lambda _: not _is_quiet.get())
 
 
-def load(path: Path, **options: object) -> Image:
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Keep libvips's warnings in this thread out of the host program's log."""
+    token = _is_quiet.set(True)
+    try:
+        yield
+    finally:
+        _is_quiet.reset(token)
+
+
+def load(file: Path | bytes, **options: object) -> Image:
+    if isinstance(file, bytes):
+        return pyvips.Image.new_from_buffer(file, "", **options)
     # Through a source, because libvips would take brackets in a file name for options.
-    return pyvips.Image.new_from_source(pyvips.Source.new_from_file(os.fsencode(path)), "", **options)
+    return pyvips.Image.new_from_source(pyvips.Source.new_from_file(os.fsencode(file)), "", **options)
 
 
 def field(image: Image, name: str, default: Any = None) -> Any:
@@ -36,6 +53,12 @@ def with_fields(image: Image, fields: Fields) -> Image:
     for name, value in fields.items():
         if value:
             image.set_type(types[type(value)], name, value)
+    return image
+
+
+def without_field(image: Image, name: str) -> Image:
+    image = image.copy()
+    image.remove(name)
     return image
 
 

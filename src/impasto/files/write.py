@@ -8,9 +8,10 @@ from pathlib import Path
 import pyvips
 
 from impasto.errors import OutputError
-from impasto.files import formats, vips, xmp
+from impasto.files import embedding, vips, xmp
 from impasto.files.encoding import Encoding
 from impasto.files.metadata import Metadata
+from impasto.files.room import is_out_of_room
 from impasto.files.staging import staged
 from impasto.files.stream import Layout, stream
 from impasto.files.tilesets import save_tiles, staged_tiles
@@ -28,6 +29,8 @@ class Tags:
     ppi: tuple[float, float] | None
     metadata: Metadata
     provenance: xmp.Properties
+    linear_profile: bytes | None = None
+    """The input's own, if it was in linear light."""
 
 
 def write(
@@ -40,25 +43,25 @@ def write(
     shrink: float = 1,
 ) -> None:
     """`last_check` runs when the draft is whole, and can still keep it from taking its name by raising."""
-    across, down = (ppi / MM_PER_INCH for ppi in tags.ppi or (UNSTATED_PPI, UNSTATED_PPI))
-    fields = tags.metadata.fields(tags.provenance, iptc=encoding.format == formats.JPEG)
-    fields["resolution-unit"] = "in"
+    format, ppi = encoding.format, tags.ppi or (UNSTATED_PPI, UNSTATED_PPI)
+    metadata = tags.metadata.for_output(encoding.metadata, format, tags.provenance)
+    fields = embedding.fields(metadata, format) | {"resolution-unit": "in"}
 
     def save(image: vips.Image) -> None:
-        image = encoding.coloured(vips.shrunk(image, shrink), tags.profile)
-        image = vips.with_fields(image, fields).copy(xres=across, yres=down)
-        if encoding.format.tiled:
+        image = encoding.coloured(vips.shrunk(image, shrink), tags.profile, tags.linear_profile)
+        image = vips.with_fields(image, fields).copy(xres=ppi[0] / MM_PER_INCH, yres=ppi[1] / MM_PER_INCH)
+        if format.tiled:
             save_tiles(image, draft, destination, encoding)
         else:
             operation, options = encoding.saver(image)
-            target = pyvips.Target.new_to_file(os.fsencode(draft))
-            pyvips.Operation.call(f"{operation}_target", image, target, **options)
+            pyvips.Operation.call(operation, image, os.fsencode(draft), **options)
 
-    with staged_tiles(destination, encoding) if encoding.format.tiled else staged(destination) as draft:
+    with staged_tiles(destination, format) if format.tiled else staged(destination) as draft:
         try:
             stream(rows, layout, save)
         except vips.Error as error:
-            raise OutputError(
-                f"{destination}: writing failed ({vips.reason(error)}); check the disk's free space"
-            ) from error
+            remedy = "; check the disk's free space" if is_out_of_room(error) else ""
+            raise OutputError(f"{destination}: writing failed ({vips.reason(error)}){remedy}") from error
+        if not format.tiled:
+            embedding.complete(draft, metadata, format, ppi)
         last_check()

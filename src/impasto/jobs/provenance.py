@@ -96,7 +96,7 @@ def read_record(path: Path) -> Record | None:
             return record_in(tilesets.read_packet(path))
         except OSError as error:
             raise InputError(f"{path}: not a tile set ({os_reason(error)}); check the path") from error
-    with suppress(vips.Error):  # libvips wrote every output, so what it cannot open is not one.
+    with suppress(vips.Error, InputError):  # libvips wrote every output, so what it cannot open is not one.
         return record_in(vips.field(vips.load(path), vips.XMP)) if is_image(path) else None
     return None
 

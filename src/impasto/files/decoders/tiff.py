@@ -1,33 +1,42 @@
-"""TIFF's tags, and the layouts that libvips cannot decode."""
+"""TIFF, by libvips where it can decode the layout in parts, and otherwise by tifffile."""
 
 import logging
 import math
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
 
 import numpy as np
 import tifffile
+from PIL.ExifTags import IFD, Base
 from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, PLANARCONFIG, RESUNIT, TiffPage
 
 from impasto.errors import InputError
-from impasto.files import vips
-from impasto.raster.planes import Pixels
+from impasto.files import exif, vips
+from impasto.files.decode import MAX_HELD_PIXELS, Decoded, check_size, from_lab
+from impasto.files.signatures import RAW, UnreadableFormatError
+from impasto.files.snapshot import Snapshot
+from impasto.files.vocabulary import is_lasting_tag
+from impasto.raster.region import Size
 
 logging.getLogger("tifffile").addHandler(logging.NullHandler())
 
 LIBVIPS_COMPRESSIONS = re.compile("NONE|CCITT.*|LZW|JPEG|(ADOBE_)?DEFLATE|PACKBITS")
+SENSOR_DATA = (PHOTOMETRIC.CFA, PHOTOMETRIC.LINEAR_RAW)
+COLOUR_TAGS = {(exif.MAIN, Base.WhitePoint), (exif.MAIN, Base.PrimaryChromaticities), (IFD.Exif, Base.Gamma)}
+COLOUR_TAGS |= {(IFD.Exif, Base.ColorSpace), (IFD.Interop, Base.InteropIndex)}
 CHANNELS = {PHOTOMETRIC.RGB: 3, PHOTOMETRIC.YCBCR: 3, PHOTOMETRIC.CIELAB: 3, PHOTOMETRIC.SEPARATED: 4}
 
 
-@contextmanager
-def first_page(path: Path) -> Iterator[TiffPage]:
-    with tifffile.TiffFile(path) as file:
-        yield file.pages.first
+def _pictures(file: tifffile.TiffFile) -> list[TiffPage]:
+    """Pages other than thumbnails and the levels of a pyramid."""
+    first = file.pages.first
+    beneath = [page.aspage() for page in first.pages or ()]
+    if first.is_dng or any(page.photometric in SENSOR_DATA for page in (first, *beneath)):
+        raise UnreadableFormatError.of(RAW)
+    pictures = [page for each in file.pages if not (page := each.aspage()).is_reduced]
+    return pictures or [max((first, *beneath), key=lambda page: page.size)]
 
 
-def check_whole(page: TiffPage) -> None:
+def _check_whole(page: TiffPage) -> None:
     """Decoders would fill in missing strips with black, and guess at colours."""
     end = max(map(sum, zip(page.dataoffsets, page.databytecounts, strict=True)))
     if page.compression == COMPRESSION.NONE and not page.is_subsampled:
@@ -39,26 +48,25 @@ def check_whole(page: TiffPage) -> None:
         raise InputError("it does not say what colours its values stand for; save it as grey or RGB")
 
 
-def count_pictures(page: TiffPage) -> int:
-    """Pages other than thumbnails and the levels of a pyramid."""
-    return max(1, sum(not other.aspage().is_reduced for other in page.parent.pages))
-
-
-def ppi(page: TiffPage) -> tuple[float, float] | None:
+def _ppi(page: TiffPage) -> tuple[float, float] | None:
     if "XResolution" not in page.tags or page.resolutionunit == RESUNIT.NONE:
         return None
     across, down = page.get_resolution(RESUNIT.INCH)
     return (across, down) if min(across, down) > 1 else None
 
 
-def credits(page: TiffPage) -> vips.Fields:
+def _exif(file: Snapshot, page: TiffPage) -> bytes:
     """The tags that other formats keep in EXIF. Scientific formats use the description for their layout."""
-    scientific = page.is_shaped or page.is_imagej or page.is_ome
-    names = ("Artist", "Copyright") if scientific else ("Artist", "Copyright", "ImageDescription")
-    return {f"tiff-{name}": str(page.tags.valueof(name, "")) for name in names}
+    with file.open() as content:
+        tags = exif.read(content)
+    if page.is_shaped or page.is_imagej or page.is_ome:
+        tags.pop((exif.MAIN, Base.ImageDescription), None)
+    return exif.serialise(
+        {key: tag for key, tag in tags.items() if key in COLOUR_TAGS or is_lasting_tag(*key)}
+    )
 
 
-def suits_libvips(page: TiffPage) -> bool:
+def _suits_libvips(page: TiffPage) -> bool:
     planar = page.planarconfig == PLANARCONFIG.SEPARATE and page.samplesperpixel > 1
     return (
         LIBVIPS_COMPRESSIONS.fullmatch(COMPRESSION(page.compression).name) is not None
@@ -71,14 +79,14 @@ def suits_libvips(page: TiffPage) -> bool:
     )
 
 
-def pixels_at_once(page: TiffPage) -> int:
+def _pixels_at_once(page: TiffPage) -> int:
     """In one strip or tile. libtiff cuts up strips that are not compressed."""
     if page.is_tiled:
         return page.tilewidth * page.tilelength
     return page.imagewidth * (1 if page.compression == COMPRESSION.NONE else page.rowsperstrip)
 
 
-def decode(page: TiffPage) -> vips.Image:
+def _decode_whole(page: TiffPage) -> vips.Image:
     samples = page.asarray(squeeze=False)[:, 0]  # Planes, rows, columns, interleaved samples.
     samples = np.moveaxis(samples, 0, -1).reshape(page.imagelength, page.imagewidth, -1)
     colours = CHANNELS.get(PHOTOMETRIC(page.photometric), 1)
@@ -88,7 +96,7 @@ def decode(page: TiffPage) -> vips.Image:
     if samples.dtype.kind == "f" and not samples.mean() <= 1:
         raise InputError("its floats do not run from 0 to 1; scale them, or save it with 16 bits")
     if page.photometric == PHOTOMETRIC.CIELAB:
-        image = _from_lab(samples)
+        image = from_lab(samples)
     elif page.photometric == PHOTOMETRIC.PALETTE and page.colormap is not None:
         image = vips.from_array(page.colormap.T[samples[..., 0]])
     else:
@@ -99,7 +107,7 @@ def decode(page: TiffPage) -> vips.Image:
             image = image.copy(interpretation="cmyk")
         if alpha == EXTRASAMPLE.ASSOCALPHA:
             image = image.unpremultiply().rint().cast(image.format)
-    return vips.with_fields(image, _carried(page))
+    return image
 
 
 def _carried(page: TiffPage) -> vips.Fields:
@@ -112,9 +120,16 @@ def _carried(page: TiffPage) -> vips.Fields:
     return fields | {"orientation": int(page.tags.valueof("Orientation", 1))}
 
 
-def _from_lab(samples: Pixels) -> vips.Image:
-    white = np.iinfo(samples.dtype).max
-    opponents = samples[..., 1:3].view(f"i{samples.itemsize}") * np.float32(256 / (white + 1))
-    lab = np.dstack([samples[..., 0] * np.float32(100 / white), opponents])
-    image = vips.from_array(lab).copy(interpretation="lab")
-    return vips.with_fields(image, {"bits-per-sample": 8 * samples.itemsize})
+def decode(file: Snapshot, limit: int) -> Decoded:
+    with file.open() as content, tifffile.TiffFile(content) as tiff:
+        pictures = _pictures(tiff)
+        page = pictures[0]
+        in_parts = _suits_libvips(page) and _pixels_at_once(page) <= MAX_HELD_PIXELS and not page.is_subifd
+        check_size(
+            Size(page.imagewidth, page.imagelength), limit if in_parts else min(limit, MAX_HELD_PIXELS)
+        )
+        _check_whole(page)
+        # By default libtiff may take 50 MB, which one large strip or Photoshop's layers exceed.
+        image = file.load(page=page.index, unlimited=True) if in_parts else _decode_whole(page)
+        fields = {vips.EXIF: _exif(file, page)} | _carried(page)
+        return Decoded(vips.with_fields(image, fields), len(pictures), _ppi(page))
