@@ -10,7 +10,7 @@ import pytest
 import pyvips
 from PIL import Image
 
-from impasto.jobs.planner import METHODS
+from impasto.options import METHODS
 from impasto.raster.region import Size
 from impasto.sample import paint
 
@@ -95,6 +95,7 @@ def run_measured(arguments, timeout=120, cap=-1):
     # The kernel's count for a child starts at its parent's, so the child reports its own.
     script = (
         f"import re, resource, sys; resource.setrlimit(resource.RLIMIT_DATA, ({cap}, {cap}));"
+        "from impasto.host import tune_process; tune_process();"
         "from impasto.cli import run; status = run(sys.argv[1:]);"
         r"print(re.search(r'VmHWM:\s*(\d+)', open('/proc/self/status').read())[1]); sys.exit(status)"
     )

@@ -7,7 +7,7 @@ from PIL import Image
 
 import impasto
 from impasto.files.picture import Picture
-from impasto.jobs import planner
+from impasto.methods.texture import loaded_model
 from impasto.methods.texture.atlas import Atlas
 from impasto.raster.mosaic import Mosaic
 
@@ -41,8 +41,10 @@ def test_pillow_modes(mode, expected):
 
 
 def test_an_upscaler_prepares_its_references_once(monkeypatch):
-    made, atlas = [], planner.Atlas
-    monkeypatch.setattr(planner, "Atlas", lambda *given, **named: made.append(1) or atlas(*given, **named))
+    made, atlas = [], loaded_model.Atlas
+    monkeypatch.setattr(
+        loaded_model, "Atlas", lambda *given, **named: made.append(1) or atlas(*given, **named)
+    )
     upscaler = impasto.Upscaler(references=[reference()], scale=4)
     assert [upscaler.upscale(small(side, side)).shape[0] for side in (10, 20, 30)] == [40, 80, 120]
     assert len(made) == 1

@@ -7,7 +7,7 @@ from impasto.errors import ImpastoError, InputError, ModelError, OptionError, Ou
 from impasto.version import __version__
 
 if TYPE_CHECKING:
-    from impasto.api import Epitome, Result, SelfSimilarity, Upscaler, upscale, upscale_file
+    from impasto.upscaler import Epitome, Result, SelfSimilarity, Upscaler, upscale, upscale_file
 
 __all__ = [
     "Epitome",
@@ -29,5 +29,5 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `impasto --help` loads no numerical library.
     if name in __all__:
-        return getattr(import_module("impasto.api"), name)
+        return getattr(import_module("impasto.upscaler"), name)
     raise AttributeError(f"module 'impasto' has no attribute {name!r}")

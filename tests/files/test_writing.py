@@ -9,7 +9,7 @@ from helpers import decibels, every_interface, files_in, fine_band, largest_gap,
 from PIL import Image, JpegImagePlugin
 
 import impasto
-from impasto.jobs import strips
+from impasto.render import strips
 
 IIIF = ("--format", "iiif", "--base-url", "https://example.org/iiif/")
 

@@ -4,7 +4,7 @@ import pytest
 from helpers import every_interface, every_method, files_in, largest_gap, load, save, small
 
 import impasto
-from impasto.jobs import planner
+from impasto.methods.texture import loaded_model
 
 OUTPUTS = ["a.jpg", "b.png", "room 2/c.tif"]
 
@@ -52,8 +52,10 @@ def test_references_are_prepared_once_for_clean_files_and_once_for_jpegs(
     cli, scans, reference_file, monkeypatch
 ):
     save(scans / "d.jpg", 255 - small(), quality=78)
-    made, atlas = [], planner.Atlas
-    monkeypatch.setattr(planner, "Atlas", lambda *given, **named: made.append(1) or atlas(*given, **named))
+    made, atlas = [], loaded_model.Atlas
+    monkeypatch.setattr(
+        loaded_model, "Atlas", lambda *given, **named: made.append(1) or atlas(*given, **named)
+    )
     assert "4 written" in cli("upscale", "scans", "-o", "out", "--scale=2", "--ref", reference_file).out
     assert len(made) == 2
 

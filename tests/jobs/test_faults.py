@@ -13,7 +13,7 @@ import pytest
 from helpers import IMPASTO, files_in, run_measured, save, small
 
 import impasto
-from impasto.jobs.plan import Plan
+from impasto.render.renderer import Renderer
 
 NAMES = ["out.jpg", "out.png", "out.tif", "out.dzi"]
 
@@ -58,14 +58,14 @@ def test_a_stopped_job(cli, here, job, stop):
 
 @pytest.mark.linux
 def test_an_interrupt_that_reaches_another_thread(cli, here, monkeypatch):
-    render, first = Plan.render, iter([True])
+    render, first = Renderer.render, iter([True])
 
-    def interrupted(plan, region):
+    def interrupted(renderer, region):
         if next(first, False):
             signal.pthread_kill(threading.get_ident(), signal.SIGINT)
-        return render(plan, region)
+        return render(renderer, region)
 
-    monkeypatch.setattr(Plan, "render", interrupted)
+    monkeypatch.setattr(Renderer, "render", interrupted)
     source = save(here / "in.png", small(300, 300))
     usual = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
@@ -88,8 +88,10 @@ def test_a_full_disk(here, job):
 
 
 def test_a_failing_block(cli, here, job, monkeypatch):
-    before, render = snapshot(here), Plan.render
-    monkeypatch.setattr(Plan, "render", lambda plan, region: 1 / 0 if region.top else render(plan, region))
+    before, render = snapshot(here), Renderer.render
+    monkeypatch.setattr(
+        Renderer, "render", lambda renderer, region: 1 / 0 if region.top else render(renderer, region)
+    )
     assert "rendering failed (ZeroDivisionError" in cli.refuses(*job, "--scale=2")
     assert (snapshot(here), list(here.glob(".*"))) == (before, [])
 

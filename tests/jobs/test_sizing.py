@@ -5,8 +5,14 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import impasto
-from impasto.jobs.sizing import frame, parse_paper
+from impasto.jobs.sizing import output_geometry
+from impasto.lengths import parse_size
+from impasto.options import resolve
 from impasto.raster.region import Size
+
+
+def geometry(source, **options):
+    return output_geometry(source, None, resolve(options))
 
 
 @pytest.mark.parametrize(
@@ -23,13 +29,13 @@ from impasto.raster.region import Size
     ],
 )
 def test_paper_sizes(text, centimetres):
-    assert sorted(2.54 * side for side in parse_paper(text)) == pytest.approx(centimetres)
+    assert sorted(2.54 * side for side in parse_size(text)) == pytest.approx(centimetres)
 
 
 @pytest.mark.parametrize("text", ["60x80", "60cm", "A9", "1,189x841mm", "60x80furlongs", "0x80cm", ""])
 def test_unclear_paper_sizes(text):
     with pytest.raises(impasto.OptionError):
-        frame(Size(1000, 800), None, None, print_size=text)
+        geometry(Size(1000, 800), print_size=text)
 
 
 @given(
@@ -37,20 +43,20 @@ def test_unclear_paper_sizes(text):
 )
 def test_a_print_fits_or_fills_either_way_up(source, paper):
     sheet = (9449, 7087) if source.width > source.height else (7087, 9449)
-    fitted = frame(source, None, None, print_size=paper).region.size
+    fitted = geometry(source, print_size=paper).region.size
     assert max(side - limit for side, limit in zip(fitted, sheet, strict=True)) == 0
-    assert frame(source, None, None, print_size=paper, fill=True).region.size == sheet
+    assert geometry(source, print_size=paper, fill=True).region.size == sheet
 
 
 @given(st.builds(Size, st.integers(100, 999), st.integers(100, 999)), st.integers(1000, 3200))
 def test_a_width_or_height_is_exact(source, side):
-    assert frame(source, None, None, width=side).size.width == side
-    assert frame(source, None, None, height=side).size.height == side
+    assert geometry(source, width=side).size.width == side
+    assert geometry(source, height=side).size.height == side
 
 
 def test_the_output_limits():
     with pytest.raises(impasto.OptionError, match="20 gigapixels"):
-        frame(Size(15_000, 15_000), None, 10)
+        geometry(Size(15_000, 15_000), scale=10)
 
 
 def test_a_print_states_its_resolution_and_a_proof_is_part_of_it(cli, here, source, reference_file):

@@ -12,13 +12,13 @@ from safetensors.torch import load, load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import impasto
-from impasto.jobs import plan
 from impasto.methods.texture.atlas import Atlas
 from impasto.methods.texture.model_file import SHIPPED, ModelFile
 from impasto.methods.texture.render import TexturePainter
 from impasto.pretrained.vgg import load_vgg
 from impasto.raster.planes import to_pixels, to_planes
 from impasto.raster.region import Size
+from impasto.render import renderer
 from impasto.training.checkpoint import Checkpoint
 from impasto.training.export import load_weights
 from impasto.training.hardware import Hardware
@@ -88,7 +88,7 @@ def test_the_paper_model_goes_through_the_tiled_renderer(cli, source, paper_run,
         == 0
     )
     assert "from a reference" in cli.refuses("upscale", source, "--model", model)
-    monkeypatch.setattr(plan, "BLOCK", 128)
+    monkeypatch.setattr(renderer, "BLOCK", 128)
     assert largest_gap(impasto.upscale(source, 8, [reference()], model=model), whole) <= 1
 
 

@@ -16,7 +16,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import impasto
-from impasto.jobs.plan import Plan
+from impasto.render.renderer import Renderer
 from impasto.viewer.app import viewer
 
 DROP = """([zone, name, content]) => {
@@ -156,8 +156,8 @@ def test_only_the_screen_is_rendered_and_an_export_can_be_cancelled(start, visit
 
 
 def test_a_tile_that_nobody_waits_for_is_not_rendered(here, source, monkeypatch):
-    rendered, render = [], Plan.render
-    monkeypatch.setattr(Plan, "render", lambda *arguments: rendered.append(1) or render(*arguments))
+    rendered, render = [], Renderer.render
+    monkeypatch.setattr(Renderer, "render", lambda *arguments: rendered.append(1) or render(*arguments))
 
     async def fetch(app, *, gone):
         async def receive():

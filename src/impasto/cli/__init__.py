@@ -1,7 +1,6 @@
 """The `impasto` command. Each command imports its machinery when it runs, so that help is instant."""
 
 import gc
-import os
 import signal
 import sys
 
@@ -10,6 +9,7 @@ import click
 from impasto.cli import dataset, evaluate, info, sample, study, train, upscale, view
 from impasto.cli.terminal import fail
 from impasto.errors import ImpastoError, OptionError
+from impasto.host import tune_process
 from impasto.version import __version__
 
 INTERRUPTED = 130
@@ -52,7 +52,7 @@ def run(arguments: list[str]) -> int:
 def main() -> None:
     # So that a stopped job clears up as after Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its threads would spin as each library loads.
+    tune_process()
     status = run(sys.argv[1:])
     gc.freeze()  # Or Python would search every object for cycles as it exits.
     sys.exit(status)

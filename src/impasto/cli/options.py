@@ -6,18 +6,14 @@ from typing import Any
 
 import click
 
+from impasto.options import OPTIONS
+
 # Impasto opens paths itself, and has better words for what can go wrong.
 PATH = click.Path(path_type=Path, readable=False)
 
 Command = Callable[..., Any]
 
-references = click.option(
-    "--ref",
-    "references",
-    type=PATH,
-    multiple=True,
-    help="A sharp image to take texture from, or a folder of them. Repeat for more.",
-)
+references = click.option("--ref", "references", type=PATH, multiple=True, help=OPTIONS["references"].help)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 

@@ -4,18 +4,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from impasto.api import Upscaler
 from impasto.errors import InputError, OptionError
 from impasto.evaluation.measures import Measures, Scores, mean_scores
 from impasto.evaluation.results import ResultFolder, read_rgb
 from impasto.files import vips
 from impasto.files.pairs import Pair, split_label
 from impasto.files.staging import write_new
-from impasto.jobs.planner import METHODS
-from impasto.jobs.strips import Progress
+from impasto.options import METHODS, Progress
 from impasto.raster.planes import Pixels, Planes, size_of, to_pixels, to_planes
 from impasto.raster.region import Size
 from impasto.raster.resample import resize
+from impasto.upscaler import Upscaler
 
 CROP = 224
 MAX_SHOWN = 24  # The page holds its crops, and would grow too large to send or open.

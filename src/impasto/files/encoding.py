@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self, TypedDict
+from typing import Any, Self
 
 import numpy as np
 
@@ -19,23 +19,6 @@ CLASSIC_TIFF_BYTES = 2**32 - 2**26
 PYRAMID = {"pyramid": True, "tile": True, "tile_width": 256, "tile_height": 256, "compression": "deflate"}
 AV1: dict[str, Any] = {"compression": "av1", "subsample_mode": "off", "effort": 0}
 SRGB = icc.srgb_profile(grey=False)
-
-
-class EncodingOptions(TypedDict, total=False):
-    format: str | None
-    """jpeg, png, tiff, webp, avif, dzi or iiif. By default the name's suffix decides."""
-    quality: int | None
-    """1 to 100, for lossy formats. It also makes WebP lossy."""
-    profile: str | Path | None
-    """Convert to `srgb` or to an ICC file. By default the input's profile is kept."""
-    depth: int | None
-    """8 or 16 bits. By default the input's."""
-    pyramid: bool
-    """Write a TIFF as a tiled pyramid."""
-    base_url: str | None
-    """Where the folder that holds an IIIF tile set will be served."""
-    metadata: str
-    """What to carry over from the input: `credits`, `all` or `none`."""
 
 
 def _read_profile(name: str | Path) -> bytes:
@@ -77,10 +60,8 @@ class Encoding:
 
     def __post_init__(self) -> None:
         format, title, space = self.format, self.format.title, colour.space(self.profile)
-        require(self.quality in (None, *range(1, 101)), "the quality must be from 1 to 100")
         require(format.lossy or not self.quality, f"{title} is lossless and has no quality; leave it out")
         require(self.metadata in LEVELS, f"the metadata to carry must be one of {', '.join(LEVELS)}")
-        require(self.depth in (None, 8, 16), "the depth must be 8 or 16")
         require(format.deep or self.depth != 16, f"{title} holds 8 bits only; use TIFF or PNG")
         require(format == formats.TIFF or not self.pyramid, "only a TIFF can be a pyramid; use a .tif name")
         require(not format.tiled or self.profile in (None, SRGB), "tiles are sRGB; leave out the profile")

@@ -4,24 +4,21 @@ import threading
 from collections.abc import Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import nullcontext
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any
 
 from impasto.errors import Cancelled, ImpastoError
-from impasto.jobs.crew import Crew
-from impasto.jobs.destination import Originals
 from impasto.jobs.naming import Assignment
+from impasto.jobs.originals import originals_of
 from impasto.jobs.output import Output, Result
-from impasto.jobs.request import Request
-from impasto.jobs.strips import Progress
-from impasto.jobs.studio import Studio
+from impasto.methods.protocol import Method
+from impasto.options import Options
+from impasto.render.executor import Executor
 
 MAX_AT_ONCE = 8
-LARGE = 20 * 10**6  # An output of more pixels fills the crew alone, and two would double the memory.
+LARGE = 20 * 10**6  # An output of more pixels keeps every core busy alone, and two would double the memory.
 
-
-class Outcome(NamedTuple):
-    assignment: Assignment
-    result: Result | ImpastoError
+Outcome = Result | ImpastoError
 
 
 def _awaited(outcome: Future[Outcome]) -> Outcome:
@@ -32,12 +29,11 @@ def _awaited(outcome: Future[Outcome]) -> Outcome:
 
 
 def run_batch(
-    assignments: Sequence[Assignment], request: Request, studio: Studio, crew: Crew | None, progress: Progress
-) -> Generator[Outcome, None, None]:
-    """The outcomes in order. Without a crew, everything is checked and nothing is written."""
-    originals = Originals(
-        [*(source for source, _ in assignments), request.picture.get("protect"), *studio.originals]
-    )
+    assignments: Sequence[Assignment], options: Options, method: Method[Any], executor: Executor | None
+) -> Generator[tuple[Path, Outcome], None, None]:
+    """Each input with its outcome, in order. Without an executor, all is checked and nothing is written."""
+    sources, destinations = zip(*assignments, strict=True)
+    originals = originals_of(sources, destinations, options)
     fractions: dict[Assignment, float] = {}
     stop, one_large = threading.Event(), threading.Lock()
     finished = 0
@@ -47,22 +43,23 @@ def run_batch(
             if stop.is_set():
                 raise Cancelled
             fractions[assignment] = fraction
-            progress((finished + sum(fractions.copy().values())) / len(assignments))
+            options["progress"]((finished + sum(fractions.copy().values())) / len(assignments))
 
         try:
-            output = Output(*assignment, request, studio, originals)
+            output = Output(*assignment, options, originals)
             with one_large if output.size.area > LARGE else nullcontext():
                 advance(0)
-                return Outcome(assignment, output.make(crew, advance))
+                return output.make(method, executor, advance)
         except ImpastoError as error:
-            return Outcome(assignment, error.with_traceback(None))
+            return error.with_traceback(None)
 
-    with ThreadPoolExecutor(min(crew.hands if crew else 1, MAX_AT_ONCE)) as threads:
+    with ThreadPoolExecutor(min(executor.threads if executor else 1, MAX_AT_ONCE)) as threads:
         try:
-            for outcome in map(_awaited, [threads.submit(run, each) for each in assignments]):
-                fractions.pop(outcome.assignment, None)
+            for assignment, future in [(each, threads.submit(run, each)) for each in assignments]:
+                outcome = _awaited(future)
+                fractions.pop(assignment, None)
                 finished += 1
-                yield outcome
+                yield assignment.source, outcome
         finally:
             stop.set()
             threads.shutdown(cancel_futures=True)

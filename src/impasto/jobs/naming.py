@@ -11,9 +11,9 @@ from typing import NamedTuple
 from impasto.errors import InputError, OptionError
 from impasto.files import formats
 from impasto.files.folders import images_in, is_tile_folder
+from impasto.files.tilesets import tiles_of
 from impasto.jobs.provenance import read_record
-from impasto.jobs.request import Request
-from impasto.jobs.sizing import DEFAULT_SCALE
+from impasto.options import DEFAULT_SCALE, FOR_ONE_PICTURE, Options
 
 KEPT_FORMATS = (formats.JPEG, formats.PNG, formats.TIFF)  # The others cannot be written, or not large.
 
@@ -23,30 +23,29 @@ class Assignment(NamedTuple):
     destination: Path
 
 
-def _suffix(source: Path, request: Request) -> str:
+def _suffix(source: Path, options: Options) -> str:
     own = formats.by_suffix(source)
     chosen = own if own and own in KEPT_FORMATS else formats.PNG
-    if name := request.encoding.get("format"):
+    if name := options["format"]:
         chosen = formats.by_name(name)
     if chosen == own:
         return source.suffix
     return "" if chosen == formats.IIIF else chosen.suffixes[0]
 
 
-def _mark(request: Request) -> str:
+def _mark(options: Options) -> str:
     """What tells an output from the input beside it."""
-    sizing = request.sizing
-    if sizing.get("print_size"):
+    if options["print_size"]:
         mark = "-print"
-    elif sizing.get("width") or sizing.get("height"):
+    elif options["width"] or options["height"]:
         mark = "-large"
     else:
-        mark = f"-{request.scale or DEFAULT_SCALE:g}x"
-    return f"{mark}-proof" if sizing.get("region") else mark
+        mark = f"-{options['scale'] or DEFAULT_SCALE:g}x"
+    return f"{mark}-proof" if options["region"] else mark
 
 
-def beside(source: Path, request: Request) -> Path:
-    return source.with_name(source.stem + _mark(request) + _suffix(source, request))
+def _beside(source: Path, options: Options) -> Path:
+    return source.with_name(source.stem + _mark(options) + _suffix(source, options))
 
 
 def _sources(inputs: Sequence[Path], folder: Path | None) -> Iterator[tuple[Path, Path]]:
@@ -67,22 +66,29 @@ def _key(path: Path) -> str:
     return unicodedata.normalize("NFC", os.path.abspath(path)).casefold()  # noqa: PTH100 - links stay apart
 
 
-def numbered(stem: str) -> Iterator[str]:
+def _numbered(stem: str) -> Iterator[str]:
     """`stem`, `stem-2`, `stem-3` and so on."""
     yield stem
     yield from (f"{stem}-{number}" for number in count(2))
 
 
-def _told_apart(wanted: list[Assignment], request: Request) -> list[Assignment]:
+def unused_name(source: Path, folder: Path, options: Options) -> Path:
+    """The usual name for a result, in a folder, with a number if that is taken."""
+    usual = folder / _beside(source, options).name
+    names = map(usual.with_stem, _numbered(usual.stem))
+    return next(name for name in names if not (name.exists() or tiles_of(name).exists()))
+
+
+def _told_apart(wanted: list[Assignment], options: Options) -> list[Assignment]:
     """Add the input's own suffix, and then a number, to the names that collide and to no others."""
     counts = Counter(_key(destination) for _, destination in wanted)
     taken = {key for key, uses in counts.items() if uses == 1}
     assignments = []
     for source, destination in wanted:
         if counts[_key(destination)] > 1:
-            suffix = _suffix(source, request)
+            suffix = _suffix(source, options)
             stem = f"{destination.name.removesuffix(suffix)}-{source.suffix[1:].lower()}"
-            names = (destination.with_name(name + suffix) for name in numbered(stem))
+            names = (destination.with_name(name + suffix) for name in _numbered(stem))
             destination = next(name for name in names if _key(name) not in taken)
             taken.add(_key(destination))
         assignments.append(Assignment(source, destination))
@@ -93,7 +99,7 @@ def _is_folder_name(output: str) -> bool:
     return output.endswith(("/", os.sep)) or (Path(output).is_dir() and not is_tile_folder(Path(output)))
 
 
-def assign(inputs: Sequence[Path], output: str | None, request: Request) -> list[Assignment]:
+def assign(inputs: Sequence[Path], output: str | None, options: Options) -> list[Assignment]:
     """An output for each image among files and folders.
 
     `output` names one file's result, or else a folder. Without it, results go beside their inputs.
@@ -106,14 +112,13 @@ def assign(inputs: Sequence[Path], output: str | None, request: Request) -> list
     folder = Path(output) if output else None
     wanted: dict[Path, Assignment] = {}
     for source, subfolder in _sources(inputs, folder):
-        destination = beside(source, request)
+        destination = _beside(source, options)
         if folder and (folder / subfolder).resolve() != source.parent.resolve():
-            destination = folder / subfolder / (source.stem + _suffix(source, request))
+            destination = folder / subfolder / (source.stem + _suffix(source, options))
         wanted.setdefault(source.resolve(), Assignment(source, destination))
     if not wanted:
         raise InputError(f"{', '.join(map(str, inputs))}: no images there to enlarge")
-    if len(wanted) > 1 and request.is_for_one:
-        raise OptionError(
-            "a mask, a map of sources or a painting's size belongs to one picture; name only one"
-        )
-    return _told_apart(list(wanted.values()), request)
+    for name, option in FOR_ONE_PICTURE.items():
+        if len(wanted) > 1 and not option.is_default(options.get(name)):
+            raise OptionError(f"{option.spelling} belongs to one picture; name only one")
+    return _told_apart(list(wanted.values()), options)

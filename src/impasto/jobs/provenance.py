@@ -9,8 +9,8 @@ from impasto.files import formats, tilesets, vips, xmp
 from impasto.files.encoding import Encoding
 from impasto.files.folders import is_image
 from impasto.files.scan import Scan
-from impasto.jobs.commission import Commission
-from impasto.jobs.studio import Studio
+from impasto.options import OPTIONS, Options
+from impasto.render.plan import Fields, Plan
 from impasto.version import __version__
 
 FORMAT = 1
@@ -38,37 +38,36 @@ def _source_type(packet: bytes | None) -> str:
     return str(xmp.read(packet, "Iptc4xmpExt").get("DigitalSourceType", ""))
 
 
-def make_record(scan: Scan, commission: Commission, studio: Studio, encoding: Encoding) -> Record:
-    frame, references, details = commission.frame, commission.references, commission.details
-    method = studio.method
-    zooms = [reference.zoom for reference in references]
-    region = "{},{},{},{}".format(frame.region.left, frame.region.top, *frame.region.size)
+def _option_fields(options: Options) -> Fields:
+    """A field for each option whose effect no other field states. A file is known by its hash alone."""
+    fields = {}
+    for name, option in OPTIONS.items():
+        if option.changes_result and not option.recorded_in and option.applies_to(options["method"]):
+            field, values = name.title().replace("_", ""), option.values(options.get(name))
+            if option.names_input:
+                field += "SHA256"
+                values = [hashlib.sha256(Path(value).read_bytes()).hexdigest() for value in values]
+            fields[field] = " ".join(option.text(value) for value in values if value is not False)
+    return fields
+
+
+def make_record(scan: Scan, plan: Plan, encoding: Encoding, options: Options) -> Record:
+    geometry = plan.geometry
+    region = "{},{},{},{}".format(geometry.region.left, geometry.region.top, *geometry.region.size)
     # Texture that an earlier enlargement invented is still in the picture.
-    synthetic = commission.strength or _source_type(vips.field(scan.image, vips.XMP)).endswith(SYNTHETIC)
-    record: dict[str, str | list[str] | None] = {
+    synthetic = plan.is_synthetic or _source_type(vips.field(scan.image, vips.XMP)).endswith(SYNTHETIC)
+    record: Fields = {
         "RecordFormat": str(FORMAT),
         "Version": __version__,
-        "Method": method.name,
-        "Model": studio.model_name if method.model_file else None,
-        "ModelSHA256": method.model_file.digest if method.model_file else None,
-        "Factor": f"{frame.scale:.8g}",
-        "Strength": f"{commission.strength:g}",
-        "SelfSimilarity": str(method.self_similarity or ""),
-        "Seed": str(method.seed),
-        "OriginalSize": "{}x{}".format(*scan.size),
-        "EnlargedSize": "{}x{}".format(*frame.size),
-        "Region": region if frame.region != frame.size.region else None,
-        "PixelsPerInch": "{:.6g}x{:.6g}".format(*frame.ppi) if frame.ppi else None,
         "InputName": scan.identity.name,
         "InputSHA256": scan.identity.sha256,
-        "RepairedQuality": str(commission.quality or ""),
-        "Surface": commission.palette.surface if commission.palette else None,
-        "ReferenceNames": [reference.identity.name for reference in references],
-        "ReferenceSHA256s": [reference.identity.sha256 for reference in references],
-        "ReferenceZooms": [f"{zoom:g}" for zoom in zooms] if set(zooms) != {1} else None,
-        "DetailNames": [detail.identity.name for detail in details],
-        "DetailSHA256s": [detail.identity.sha256 for detail in details],
-        "ProtectionSHA256": commission.protection.identity.sha256 if commission.protection else None,
+        "OriginalSize": "{}x{}".format(*scan.size),
+        "Factor": f"{geometry.scale:.8g}",
+        "EnlargedSize": "{}x{}".format(*geometry.size),
+        "Region": region if geometry.region != geometry.size.region else None,
+        "PixelsPerInch": "{:.6g}x{:.6g}".format(*geometry.ppi) if geometry.ppi else None,
+        **_option_fields(options),
+        **plan.record(),
         "Encoding": _encoding_settings(encoding),
         "DigitalSourceType": SOURCE_TYPES + (SYNTHETIC if synthetic else ENHANCED),
     }

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from fastapi import Cookie, FastAPI, HTTPException, Response
 
-from impasto.jobs.plan import BLOCK
+from impasto.render.renderer import BLOCK
 from impasto.study.entries import Entries
 from impasto.study.result_file import ResultFile
 from impasto.study.votes import Side, Trial, Votes

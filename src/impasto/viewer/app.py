@@ -3,7 +3,7 @@
 import asyncio
 import tempfile
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Executor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -14,15 +14,13 @@ from pydantic import Json
 
 from impasto.errors import require
 from impasto.files.scan import open_scan
-from impasto.jobs.crew import block_threads, count_hands
-from impasto.jobs.plan import BLOCK
-from impasto.jobs.source_map import legend
-from impasto.viewer.export import Export, destination
+from impasto.host import count_threads
+from impasto.viewer.export import Export
 from impasto.viewer.files import File, Files
 from impasto.viewer.previews import Previews
 from impasto.viewer.settings import Settings
 from impasto.web.server import page
-from impasto.web.tiles import as_png, tile_region
+from impasto.web.tiles import TILE, as_png, tile_region
 
 OVERVIEW = 4096
 THUMBNAIL = 96
@@ -54,8 +52,8 @@ def _serve_files(app: FastAPI, files: Files) -> None:
         return as_png(scan.image.gravity("centre", side, side), side / THUMBNAIL)
 
 
-def _serve_previews(app: FastAPI, files: Files, folder: Path, threads: Executor) -> None:
-    previews, turns = Previews(files), asyncio.Semaphore(count_hands())
+def _serve_previews(app: FastAPI, files: Files, previews: Previews, folder: Path, threads: Executor) -> None:
+    turns = asyncio.Semaphore(count_threads())
 
     @app.get("/files/{number}/overview")
     def overview(number: int) -> Response:
@@ -64,15 +62,16 @@ def _serve_previews(app: FastAPI, files: Files, folder: Path, threads: Executor)
 
     @app.get("/preview")
     def preview(settings: Chosen, format: Format = "jpeg") -> dict[str, Any]:
-        _, commission, notices = previews.preview(settings)
+        plan = previews.preview(settings).plan
+        summary = plan.summary()
         return {
-            "size": commission.frame.size._asdict(),
-            "scale": commission.frame.scale,
-            "tile": BLOCK,
-            "credit": files.tidy(commission.credit),
-            "legend": {colour: files.tidy(name) for colour, name in legend(commission).items()},
-            "notices": [*map(files.tidy, notices)],
-            "command": files.tidy(settings.command(files, destination(settings, format, files, folder))),
+            "size": plan.geometry.size._asdict(),
+            "scale": plan.geometry.scale,
+            "tile": TILE,
+            "credit": files.tidy(summary.texture),
+            "legend": {colour: files.tidy(name) for colour, name in summary.legend.items()},
+            "notices": [*map(files.tidy, summary.notices)],
+            "command": files.tidy(settings.command(files, previews.destination(settings, format, folder))),
         }
 
     @app.get("/tiles/{column}/{row}")
@@ -85,8 +84,8 @@ def _serve_previews(app: FastAPI, files: Files, folder: Path, threads: Executor)
         sources: bool = False,
     ) -> Response:
         def render() -> Response:
-            region = tile_region(previews.preview(settings).commission.frame.size, column, row)
-            return as_png(previews.block(settings, sources and settings.method == "texture", region), shrink)
+            region = tile_region(previews.preview(settings).plan.geometry.size, column, row)
+            return as_png(previews.block(settings, sources, region), shrink)
 
         async with turns:
             if await request.is_disconnected():  # The page moved on while this waited its turn.
@@ -94,11 +93,13 @@ def _serve_previews(app: FastAPI, files: Files, folder: Path, threads: Executor)
             return await asyncio.wrap_future(threads.submit(render))
 
 
-def _serve_exports(app: FastAPI, files: Files, folder: Path, exports: list[Export]) -> None:
+def _serve_exports(
+    app: FastAPI, files: Files, previews: Previews, folder: Path, exports: list[Export]
+) -> None:
     @app.post("/export")
     def start(settings: Chosen, format: Format) -> None:
         require(all(each.state != "running" for each in exports), "an export is running; wait, or cancel it")
-        exports[:] = [Export(settings, format, files, folder)]
+        exports[:] = [Export(settings, files, previews.destination(settings, format, folder))]
 
     @app.get("/export")
     def status() -> dict[str, Any] | None:
@@ -123,19 +124,23 @@ def _serve_exports(app: FastAPI, files: Files, folder: Path, exports: list[Expor
 @contextmanager
 def viewer(source: Path | None, references: Sequence[Path], folder: Path) -> Iterator[FastAPI]:
     """The app, which exports into `folder`. Leaving cancels an export and removes the dropped files."""
-    with tempfile.TemporaryDirectory(prefix="impasto-") as uploads, block_threads() as threads:
+    with (
+        tempfile.TemporaryDirectory(prefix="impasto-") as uploads,
+        ThreadPoolExecutor(count_threads()) as threads,
+    ):
         files = Files(Path(uploads))
         require(not (source and source.is_dir()), f"{source}: it is a folder; name one picture")
         given = {
             "input": source and _listed(files.add(source)),
             "references": [_listed(files.add(path)) for path in references],
         }
+        previews = Previews(files)
         exports: list[Export] = []
         app = page(Path(__file__).parent / "static", files.tidy)
         app.get("/given")(lambda: given)
         _serve_files(app, files)
-        _serve_previews(app, files, folder, threads)
-        _serve_exports(app, files, folder, exports)
+        _serve_previews(app, files, previews, folder, threads)
+        _serve_exports(app, files, previews, folder, exports)
         try:
             yield app
         finally:

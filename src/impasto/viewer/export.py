@@ -5,30 +5,18 @@ from pathlib import Path
 from typing import Literal
 
 from impasto.errors import Cancelled, ImpastoError
-from impasto.files.tilesets import tiles_of
-from impasto.jobs.crew import local_crew
-from impasto.jobs.destination import Originals
-from impasto.jobs.naming import beside, numbered
-from impasto.jobs.output import Output
+from impasto.upscaler import upscale_file
 from impasto.viewer.files import Files
 from impasto.viewer.settings import Settings
 
 
-def destination(settings: Settings, format: str, files: Files, folder: Path) -> Path:
-    """The name that the command would give, with a number if that is taken."""
-    usual = folder / beside(files[settings.input].path, settings.request(format)).name
-    names = map(usual.with_stem, numbered(usual.stem))
-    return next(name for name in names if not (name.exists() or tiles_of(name).exists()))
-
-
 class Export:
-    def __init__(self, settings: Settings, format: str, files: Files, folder: Path) -> None:
-        self.path = destination(settings, format, files, folder)
+    def __init__(self, settings: Settings, files: Files, path: Path) -> None:
+        self.path = path
         self.state: Literal["running", "done", "cancelled", "failed"] = "running"
         self.progress, self.fault = 0.0, ""
-        source, self._studio = files[settings.input].path, settings.studio(files)
-        originals = Originals([source, *self._studio.originals])
-        self._output = Output(source, self.path, settings.request(format), self._studio, originals)
+        self._source, self._references = files[settings.input].path, settings.reference_paths(files)
+        self._options = settings.options
         self._stop = threading.Event()
         self._thread = threading.Thread(target=self._run)
         self._thread.start()
@@ -44,8 +32,9 @@ class Export:
 
     def _run(self) -> None:
         try:
-            with local_crew(self._studio.planner) as crew:
-                self._output.make(crew, self._advance)
+            upscale_file(
+                self._source, self.path, references=self._references, progress=self._advance, **self._options
+            )
             self.state = "done"
         except Cancelled:
             self.state = "cancelled"

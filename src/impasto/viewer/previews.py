@@ -1,30 +1,18 @@
 """Blocks of an enlargement on demand, by the plan that an export would follow."""
 
 import threading
-from dataclasses import replace
 from functools import lru_cache
-from typing import NamedTuple
+from pathlib import Path
 
 from impasto.files import vips
-from impasto.files.picture import Picture
-from impasto.files.scan import Scan, open_scan
-from impasto.jobs.commission import Commission
-from impasto.jobs.output import frame_for, rendering
-from impasto.jobs.plan import Plan
-from impasto.jobs.sizing import MAX_INPUT_PIXELS
-from impasto.jobs.studio import Studio
+from impasto.options import FileOptions, ImageOptions, UpscalerOptions, only
 from impasto.raster.region import Region
+from impasto.upscaler import Input, Preview, Upscaler
 from impasto.viewer.files import Files
 from impasto.viewer.settings import Settings
 
 PANES = 8  # The most previews that the page shows at once.
 BLOCKS = 100
-
-
-class Preview(NamedTuple):
-    studio: Studio
-    commission: Commission
-    notices: list[str]
 
 
 class Previews:
@@ -33,41 +21,47 @@ class Previews:
     def __init__(self, files: Files) -> None:
         self._files = files
         self._lock = threading.RLock()  # Or every waiting tile would make the same plan.
-        self._opened = lru_cache(1)(self._open)
-        self._studios = lru_cache(PANES)(lambda settings: settings.studio(files))
-        self._commissioned = lru_cache(PANES)(self._commission)
-        self._planned = lru_cache(PANES)(self._plan)
+        self._inputs = lru_cache(1)(lambda number: Input(files[number].path))
+        self._upscalers = lru_cache(PANES)(Upscaler)
+        self._at_full_strength = lru_cache(PANES)(self._plan)
+        self._adjusted = lru_cache(PANES)(self._adjust)
         self.block = lru_cache(BLOCKS)(self._block)
 
     def preview(self, settings: Settings) -> Preview:
         with self._lock:
-            preview = self._commissioned(settings.model_copy(update={"texture": 1}))
-        return preview._replace(commission=preview.commission.at_strength(settings.texture))
+            return self._adjusted(settings)[0]
 
     def whole(self, number: int) -> vips.Image:
         """An input as it is."""
         with self._lock:
-            scan, _ = self._opened(number)
-        return scan.image
+            return self._inputs(number).scan.image
 
-    def _open(self, number: int) -> tuple[Scan, Picture]:
-        scan = open_scan(self._files[number].path, MAX_INPUT_PIXELS)
-        return scan, Picture.of(scan)
+    def destination(self, settings: Settings, format: str, folder: Path) -> Path:
+        """Where an export would go."""
+        options = only(settings.options | {"format": format}, FileOptions)
+        source = self._files[settings.input].path
+        return self._upscaler(settings).unused_name(source, folder, settings.scale, **options)
 
-    def _commission(self, settings: Settings) -> Preview:
-        scan, picture = self._opened(settings.input)
-        frame, notices = frame_for(scan, settings.request()), list(scan.notices)
-        for_any_picture = settings.model_copy(update=dict.fromkeys(("input", "scale", "print_size", "ppi")))
-        studio = self._studios(for_any_picture)
-        return Preview(studio, studio.commission(scan, picture, frame, {}, notices), notices)
+    def _upscaler(self, settings: Settings) -> Upscaler:
+        options = only(settings.options | {"texture": None}, UpscalerOptions)
+        with self._lock:
+            return self._upscalers(settings.reference_paths(self._files), **options)
 
-    def _plan(self, settings: Settings, is_map: bool) -> tuple[Plan, bytes | None]:
-        studio, commission, _ = self.preview(settings)
-        plan = studio.planner.plan(replace(commission, is_map=is_map))
-        return plan, None if is_map else commission.picture.profile
+    def _plan(self, settings: Settings) -> Preview:
+        options = only(settings.options, ImageOptions)
+        return self._upscaler(settings).preview(self._inputs(settings.input), settings.scale, **options)
+
+    def _adjust(self, settings: Settings) -> tuple[Preview, Preview | None]:
+        """The picture at the strength that is set, and its map of sources."""
+        preview = self._at_full_strength(settings.model_copy(update={"texture": None}))
+        if settings.texture is not None:
+            preview = preview.with_texture(settings.texture)
+        return preview, preview.source_map()
 
     def _block(self, settings: Settings, is_map: bool, region: Region) -> vips.Image:
-        with rendering(self._files[settings.input].name):
-            with self._lock:
-                plan, profile = self._planned(settings, is_map)
-            return vips.with_fields(vips.from_array(plan.render(region)), {vips.PROFILE: profile})
+        with self._lock:
+            preview, source_map = self._adjusted(settings)
+        if is_map and source_map:
+            return vips.from_array(source_map.render(region))
+        image = vips.from_array(preview.render(region))
+        return vips.with_fields(image, {vips.PROFILE: preview.plan.picture.profile})

@@ -1,38 +1,36 @@
-"""What the page lets one set, and the job and the command line that say the same."""
+"""What the page lets one set, and the options and the command line that say the same."""
 
 import shlex
 from pathlib import Path
+from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict
 
-from impasto.jobs.request import Request
-from impasto.jobs.studio import MAX_STRENGTH, Studio
+from impasto.options import as_flags
 from impasto.viewer.files import Files
 
 
 class Settings(BaseModel):
+    """Files are given by their numbers. The rest are options, which `Upscaler` checks."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     input: int
     references: tuple[int, ...] = ()
-    surface: str = "auto"
-    method: str = "texture"
-    texture: float = Field(1, ge=0, le=MAX_STRENGTH)
+    surface: str | None = None
+    method: str | None = None
+    texture: float | None = None
     scale: float | None = None
     print_size: str | None = None
     ppi: float | None = None
 
-    def request(self, format: str | None = None) -> Request:
-        return Request(self.scale, {"print_size": self.print_size, "ppi": self.ppi}, {"format": format})
+    @property
+    def options(self) -> dict[str, Any]:
+        return self.model_dump(exclude={"input", "references"}, exclude_none=True)
 
-    def studio(self, files: Files) -> Studio:
-        references = [files[number].path for number in self.references]
-        return Studio(references, method=self.method, strength=self.texture, surface=self.surface)
+    def reference_paths(self, files: Files) -> tuple[Path, ...]:
+        return tuple(files[number].path for number in self.references)
 
     def command(self, files: Files, output: Path) -> str:
-        words = ["impasto", "upscale", files[self.input].typed]
-        for number in self.references:
-            words += ["--ref", files[number].typed]
-        for name, value in self.model_dump(exclude={"input", "references"}, exclude_defaults=True).items():
-            words += [f"--{name.removesuffix('_size')}", str(value).removesuffix(".0")]
-        return shlex.join([*words, "-o", str(output)])
+        flags = as_flags({"references": [files[number].typed for number in self.references], **self.options})
+        return shlex.join(["impasto", "upscale", files[self.input].typed, *flags, "-o", str(output)])

@@ -3,13 +3,14 @@
 from fastapi import HTTPException, Response
 
 from impasto.files import colour, vips
-from impasto.jobs.plan import BLOCK
 from impasto.raster.region import Region, Size
+from impasto.render.renderer import BLOCK
+
+TILE = BLOCK  # A tile is one block, so that none is rendered for a part of it.
 
 
 def tile_region(size: Size, column: int, row: int) -> Region:
-    """A tile is one block, so that none is rendered for a part of it."""
-    region = Region(column, row, column + 1, row + 1).scaled(BLOCK) & size.region
+    region = Region(column, row, column + 1, row + 1).scaled(TILE) & size.region
     if min(region.size) <= 0:
         raise HTTPException(404, "there is no such tile")
     return region

@@ -6,10 +6,10 @@ from PIL import Image, ImageDraw
 import impasto
 from impasto import SelfSimilarity
 from impasto.evaluation.pixel import psnr
-from impasto.jobs import plan
 from impasto.methods.selfsimilar.bands import cut
 from impasto.methods.selfsimilar.local import LocalSearch
 from impasto.raster.planes import to_planes
+from impasto.render import renderer
 
 both = pytest.mark.parametrize("method", ["hft", "esr"])
 
@@ -58,7 +58,7 @@ def test_any_factor_shrinks_back_to_the_input(method, scale):
 @both
 def test_blocks_leave_no_seams(method, monkeypatch):
     whole = impasto.upscale(small(96, 72), 4, method=method)
-    monkeypatch.setattr(plan, "BLOCK", 100)
+    monkeypatch.setattr(renderer, "BLOCK", 100)
     assert largest_gap(impasto.upscale(small(96, 72), 4, method=method), whole) <= 1
     assert decibels(whole, painting()) > decibels(resized(small(96, 72), 384, 288), painting())
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageOps
 
 import impasto
-from impasto.methods.texture.detail import Detail
+from impasto.methods.texture.references.detail import Detail
 
 INSIDE = np.s_[140:400, 220:480]
 

@@ -9,7 +9,8 @@ import pyvips
 from helpers import largest_gap, load, painting, run_measured, save, stripes
 
 import impasto
-from impasto.methods.texture import library, looks
+from impasto.methods.texture import looks
+from impasto.methods.texture.references import library
 
 
 @pytest.fixture
@@ -31,8 +32,8 @@ def chosen(source):
 @pytest.fixture
 def indexed(monkeypatch):
     """The names of the files that are read for the index."""
-    names, of = [], library.Card.of
-    monkeypatch.setattr(library.Card, "of", lambda path: names.append(path.name) or of(path))
+    names, of = [], library.IndexEntry.of
+    monkeypatch.setattr(library.IndexEntry, "of", lambda path: names.append(path.name) or of(path))
     return names
 
 

@@ -22,7 +22,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageOps
 
 import impasto
-from impasto.jobs import plan
+from impasto.render import renderer
 
 UPSCALER = impasto.Upscaler([reference()])
 
@@ -93,7 +93,7 @@ def test_different_tilings_agree(whole):
 
 
 def test_blocks_leave_no_seams(whole, monkeypatch):
-    monkeypatch.setattr(plan, "BLOCK", 160)
+    monkeypatch.setattr(renderer, "BLOCK", 160)
     gaps = np.abs(UPSCALER.upscale(small(100, 90), 9.6).astype(int) - whole)
     assert (gaps > 1).mean() < 0.002  # Rounding may flip a near-tied match.
 

@@ -50,7 +50,7 @@ class Atlas:
 
         widest = max(screen.shape[2] for screen in screens) + patching.side - 1
         textures, usable, vectors, amplitudes, origins = [], [], [], [], []
-        self._lender_of_row: list[int] = []
+        self._reference_of_row: list[int] = []
         for ((number, guide, texture), screen), axes in product(zip(analysed, screens, strict=True), mirrors):
             found = model.describe(np.ascontiguousarray(np.flip(guide, axes)), patching, patching.step)
             starts = np.flip(screen, axes)[0]
@@ -59,8 +59,8 @@ class Atlas:
             usable.append(np.pad(starts, ((0, patching.side - 1), (0, widest - starts.shape[1]))))
             vectors.append(found.vectors[kept])
             amplitudes.append(found.amplitude[kept])
-            origins.append(np.argwhere(kept) * patching.step + (len(self._lender_of_row), 0))
-            self._lender_of_row += [number] * len(usable[-1])
+            origins.append(np.argwhere(kept) * patching.step + (len(self._reference_of_row), 0))
+            self._reference_of_row += [number] * len(usable[-1])
 
         self._texture = Texture(textures, patching)
         self._usable = np.vstack(usable)
@@ -104,11 +104,11 @@ class Atlas:
             starts = np.where(self._usable[moved[..., :1], moved[..., 1:]], moved, starts)
         return starts
 
-    def lenders(self, enlargement: Enlargement, region: Region, seed: int) -> NDArray[np.intp]:
+    def references_at(self, enlargement: Enlargement, region: Region, seed: int) -> NDArray[np.intp]:
         """For each pixel of a region, the number of the reference that its texture is from."""
         matches = self.match(enlargement, region, seed)
         stride = self.patching.stride * self.patching.cell
-        spread = np.array(self._lender_of_row)[matches.rows].repeat(stride, axis=0).repeat(stride, axis=1)
+        spread = np.array(self._reference_of_row)[matches.rows].repeat(stride, axis=0).repeat(stride, axis=1)
         return spread[region.within(matches.patches.scaled(stride))]
 
     def transfer(self, matches: Matches, region: Region) -> Levels:

@@ -14,7 +14,7 @@ import PIL.Image
 from impasto.errors import ModelError, require
 from impasto.files.scan import Identity
 from impasto.methods.texture.looks import Looks, look, parts_of
-from impasto.methods.texture.references import Reference
+from impasto.methods.texture.references.reference import Reference
 from impasto.raster.compression import compressed
 from impasto.raster.planes import Pixels, Planes, as_rgb, to_pixels, to_planes
 

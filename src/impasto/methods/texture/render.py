@@ -12,7 +12,7 @@ from impasto.raster.project import projected
 from impasto.raster.region import Region
 
 if TYPE_CHECKING:
-    from impasto.methods.texture.detail import Detail
+    from impasto.methods.texture.references.detail import Detail
 
 POOLING = 8  # Fusers pool this many pixels a side, so their windows must lie on that grid.
 

@@ -36,7 +36,6 @@ def choose_device(device: str) -> str:
     usable = [name for name, provider in PROVIDERS.items() if provider in built]
     if device == "auto":
         return usable[0]
-    require(device in PROVIDERS, f"unknown device {device!r}; use auto, {', '.join(PROVIDERS)}")
     require(device in usable, f"this ONNX Runtime cannot use {device}; install its GPU build, or use the cpu")
     return device
 

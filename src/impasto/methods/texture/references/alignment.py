@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from impasto.files import colour, vips
 from impasto.files.picture import Picture
 from impasto.files.scan import Scan
-from impasto.methods.texture.detail import Detail, expose, exposure_terms
+from impasto.methods.texture.references.detail import Detail, expose, exposure_terms
 from impasto.raster.geometry import Matrix, footprint, from_cells, magnification, shift, stretch, warp
 from impasto.raster.planes import LUMA, Pixels, as_rgb, pixel_size, read_planes, to_planes
 from impasto.raster.region import Region, Size

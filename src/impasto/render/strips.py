@@ -1,8 +1,8 @@
-"""Turn a crew's pieces into whole rows, from the top down, in bounded memory."""
+"""Turn an executor's pieces into whole rows, from the top down, in bounded memory."""
 
 import io
 import tempfile
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing
 from itertools import groupby
 from typing import IO
@@ -10,17 +10,15 @@ from typing import IO
 import numpy as np
 
 from impasto.files.stream import Layout
-from impasto.jobs.commission import Commission
-from impasto.jobs.crew import Crew
-from impasto.jobs.plan import BLOCK
+from impasto.options import Progress
 from impasto.raster.planes import Pixels
 from impasto.raster.region import Region
+from impasto.render.executor import Executor
+from impasto.render.plan import Plan
+from impasto.render.renderer import BLOCK
 
 STRIP_MEMORY = 80 * 2**20  # A larger row of blocks waits in a temporary file.
 BYTES_AT_ONCE = 2**21
-
-Progress = Callable[[float], object]
-"""Called with the fraction that is done."""
 
 
 def pieces_of(region: Region, blocks: int) -> list[Region]:
@@ -47,14 +45,14 @@ def _read_across(spool: IO[bytes], strip: list[Region], layout: Layout) -> Itera
         yield np.hstack(parts)
 
 
-def render_rows(crew: Crew, commission: Commission, progress: Progress) -> Generator[Pixels, None, None]:
-    layout, pieces = commission.layout, pieces_of(commission.frame.region, crew.blocks_per_piece)
-    # The crew works a strip ahead while the last one is encoded, if there is room for it.
+def render_rows(executor: Executor, plan: Plan, progress: Progress) -> Generator[Pixels, None, None]:
+    layout, pieces = plan.layout, pieces_of(plan.geometry.region, executor.blocks_per_piece)
+    # The executor works a strip ahead while the last one is encoded, if there is room for it.
     fits = BLOCK * layout.row_bytes <= STRIP_MEMORY
-    ahead = sum(piece.top == pieces[0].top for piece in pieces) if fits else crew.hands
+    ahead = sum(piece.top == pieces[0].top for piece in pieces) if fits else executor.threads
     done = 0
     with (
-        closing(crew.render(commission, pieces, ahead)) as rendered,
+        closing(executor.render(plan, pieces, ahead)) as rendered,
         io.BytesIO() if fits else tempfile.TemporaryFile() as spool,
     ):
         for _, group in groupby(pieces, key=lambda piece: piece.top):
@@ -67,11 +65,11 @@ def render_rows(crew: Crew, commission: Commission, progress: Progress) -> Gener
             yield from _read_across(spool, strip, layout)
 
 
-def render_whole(crew: Crew, commission: Commission) -> Pixels:
-    region = commission.frame.region
-    pixels = commission.layout.empty(region.size)
-    pieces = pieces_of(region, crew.blocks_per_piece)
-    with closing(crew.render(commission, pieces, crew.hands)) as rendered:
+def render_whole(executor: Executor, plan: Plan) -> Pixels:
+    region = plan.geometry.region
+    pixels = plan.layout.empty(region.size)
+    pieces = pieces_of(region, executor.blocks_per_piece)
+    with closing(executor.render(plan, pieces, executor.threads)) as rendered:
         for piece, part in zip(pieces, rendered, strict=True):
             pixels[piece.within(region)] = part
     return pixels

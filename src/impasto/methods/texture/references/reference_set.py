@@ -13,17 +13,23 @@ import numpy as np
 
 from impasto.errors import InputError, require
 from impasto.files.picture import Picture
-from impasto.files.scan import Identity, Scan, Source, open_scan, paths_among
-from impasto.jobs.physical import MAX_ZOOM, Ruler, zoom_of
+from impasto.files.scan import Identity, Scan, Source, open_scan
 from impasto.methods.texture import looks
-from impasto.methods.texture.references import SKETCH_PIXELS, Reference, check_size, least_side, sketch
+from impasto.methods.texture.references.physical import MAX_ZOOM, PhysicalScale, zoom_of
+from impasto.methods.texture.references.reference import (
+    SKETCH_PIXELS,
+    Reference,
+    check_size,
+    least_side,
+    sketch,
+)
 from impasto.raster.region import Region, Size
 from impasto.raster.sampling import spread_parts, tiles
 
-if TYPE_CHECKING:  # These load OpenCV, which can wait until the atlas is under way.
-    from impasto.methods.texture.detail import Detail
-    from impasto.methods.texture.landmarks import Landmarks
-    from impasto.methods.texture.library import Card
+if TYPE_CHECKING:  # These load OpenCV, which a job without references does not need.
+    from impasto.methods.texture.references.detail import Detail
+    from impasto.methods.texture.references.landmarks import Landmarks
+    from impasto.methods.texture.references.library import IndexEntry
 
 MAX_REFERENCES = 64
 MAX_CHOSEN = 3
@@ -34,16 +40,16 @@ DETAIL_PIXELS = 48 * 10**6  # Of all true details together.
 class _Image:
     """A reference that was named, and so is always used."""
 
-    def __init__(self, source: Source, number: int, ruler: Ruler, pixels: int) -> None:
+    def __init__(self, source: Source, number: int, physical: PhysicalScale, pixels: int) -> None:
         scan = open_scan(source)
         self.source, self.identity, self.size = source, scan.identity, scan.size
-        self.ppi = ruler.of_reference(number, scan.path, scan.size)
+        self.ppi = physical.of_reference(number, scan.path, scan.size)
         self.unzoomed = Reference.of(scan, spread_parts(scan.size, pixels))
         self._sketch = sketch(scan, SKETCH_PIXELS)
 
     @cached_property
     def landmarks(self) -> "Landmarks":
-        from impasto.methods.texture.landmarks import find_landmarks
+        from impasto.methods.texture.references.landmarks import find_landmarks
 
         return find_landmarks(self._sketch, self.size)
 
@@ -52,12 +58,12 @@ class _Image:
 class _Candidate:
     """A reference in a library, which is used only if it suits."""
 
-    card: "Card"
+    entry: "IndexEntry"
     ppi: float | None
 
 
-def _read(lender: "_Image | Card", regions: tuple[Region, ...], zoom: float) -> Reference:
-    return Reference.of(open_scan(lender.source), regions, zoom)
+def _read(image: "_Image | IndexEntry", regions: tuple[Region, ...], zoom: float) -> Reference:
+    return Reference.of(open_scan(image.source), regions, zoom)
 
 
 def _zoomed(tile: Region, zoom: float, size: Size) -> Region:
@@ -70,9 +76,9 @@ def _zoomed(tile: Region, zoom: float, size: Size) -> Region:
     return Region(left, top, left + side, top + side)
 
 
-class Lenders:
-    def __init__(self, sources: Sequence[Source], ruler: Ruler, pixels: int) -> None:
-        """Together they lend about `pixels`."""
+class ReferenceSet:
+    def __init__(self, sources: Sequence[Source], physical: PhysicalScale, pixels: int) -> None:
+        """About `pixels` are taken from all of them together."""
         require(len(sources) <= MAX_REFERENCES, f"use {MAX_REFERENCES} references at most, or name a folder")
         self._pixels = pixels // max(len(sources), 1)
         self._images: list[_Image] = []
@@ -81,19 +87,20 @@ class Lenders:
         self._folders = []
         for number, source in enumerate(sources):
             if isinstance(source, str | os.PathLike) and Path(source).is_dir():
-                from impasto.methods.texture.library import read_library
+                from impasto.methods.texture.references.library import read_library
 
-                cards, faults = read_library(Path(source))
+                entries, faults = read_library(Path(source))
                 self._candidates += [
-                    _Candidate(card, ruler.of_reference(number, card.source, card.size)) for card in cards
+                    _Candidate(entry, physical.of_reference(number, entry.source, entry.size))
+                    for entry in entries
                 ]
                 self._faults += faults
                 self._folders.append(os.fspath(source))
             else:
-                self._images.append(_Image(source, number, ruler, self._pixels))
+                self._images.append(_Image(source, number, physical, self._pixels))
         self._read = lru_cache(maxsize=len(self._images) + MAX_CHOSEN)(_read)
 
-    def lend(
+    def choose(
         self, own: Identity, picture: Picture, scale: float, ppi: float | None, notices: list[str]
     ) -> Iterator[Reference]:
         """Every named image and the best of the folders'. `ppi` is the output's, per inch of canvas."""
@@ -106,58 +113,54 @@ class Lenders:
             regions = tuple(spread_parts(image.size, int(self._pixels / zoom**2)))
             yield image.unzoomed if zoom == 1 else self._read(image, regions, zoom)
         if self._folders:
-            yield from self._choose(own, picture, scale, ppi, notices)
+            yield from self._from_folders(own, picture, scale, ppi, notices)
 
-    def _choose(
+    def _from_folders(
         self, own: Identity, picture: Picture, scale: float, ppi: float | None, notices: list[str]
     ) -> Iterator[Reference]:
         notices += [f"passed over {fault}" for fault in self._faults]
-        others = [each for each in self._candidates if each.card.identity.sha256 != own.sha256]
+        others = [each for each in self._candidates if each.entry.identity.sha256 != own.sha256]
         measured = [each for each in others if ppi and each.ppi and 1 / MAX_ZOOM < ppi / each.ppi < MAX_ZOOM]
         if ppi and not measured:
             notices.append("no image in the folder has a size that suits, so texture keeps their own scale")
-        zoomed = [(each.card, zoom_of(each.card.identity.name, each.ppi, ppi)) for each in measured]
-        zoomed = zoomed or [(each.card, 1) for each in others]
-        usable = [(card, zoom) for card, zoom in zoomed if min(card.size) >= least_side(scale, zoom)]
+        zoomed = [(each.entry, zoom_of(each.entry.identity.name, each.ppi, ppi)) for each in measured]
+        zoomed = zoomed or [(each.entry, 1) for each in others]
+        usable = [(entry, zoom) for entry, zoom in zoomed if min(entry.size) >= least_side(scale, zoom)]
         if not usable:
             least = least_side(scale, 1)
             raise InputError(
                 f"{', '.join(self._folders)}: no other image there has {least} pixels a side; add one"
             )
-        offers = [card.looks_at(scale / zoom) for card, zoom in usable]
+        offers = [entry.looks_at(scale / zoom) for entry, zoom in usable]
         wanted = np.array([looks.look(part) for part in looks.parts_of(picture.pixels, scale)])
         with ThreadPoolExecutor(2) as readers:
             reads = []
             for number, places in looks.closest_parts(wanted, offers, MAX_CHOSEN, CHOSEN_TILES).items():
-                card, zoom = usable[number]
-                squares = tiles(card.size, looks.TILE)
-                regions = tuple(dict.fromkeys(_zoomed(squares[place], zoom, card.size) for place in places))
-                reads.append(readers.submit(self._read, card, regions, zoom))
+                entry, zoom = usable[number]
+                squares = tiles(entry.size, looks.TILE)
+                regions = tuple(dict.fromkeys(_zoomed(squares[place], zoom, entry.size) for place in places))
+                reads.append(readers.submit(self._read, entry, regions, zoom))
         yield from (read.result() for read in reads)
 
     def details(self, scan: Scan, picture: Picture, size: Size) -> tuple["Detail", ...]:
         """Those that show a part of the picture itself, aligned for an output of `size`, sharpest last."""
-        from impasto.methods.texture.alignment import align, is_worth_aligning
-        from impasto.methods.texture.landmarks import find_landmarks, input_area, locate
+        from impasto.methods.texture.references.alignment import align, is_worth_aligning
+        from impasto.methods.texture.references.landmarks import find_landmarks, input_area, locate
         from impasto.raster.geometry import magnification
 
         marks = find_landmarks(sketch(scan, input_area(size)), scan.size)
         guesses = [
-            (lender, guess)
-            for lender in self._all
-            if (guess := locate(lender.landmarks, marks)) is not None
-            and is_worth_aligning(guess, lender.size, scan.size)
+            (image, guess)
+            for image in self._all
+            if (guess := locate(image.landmarks, marks)) is not None
+            and is_worth_aligning(guess, image.size, scan.size)
         ]
         found = [
-            align(open_scan(lender.source), guess, picture, size, DETAIL_PIXELS // len(guesses))
-            for lender, guess in guesses
+            align(open_scan(image.source), guess, picture, size, DETAIL_PIXELS // len(guesses))
+            for image, guess in guesses
         ]
         return tuple(sorted(filter(None, found), key=lambda detail: magnification(detail.to_pixels)))
 
     @property
-    def _all(self) -> list["_Image | Card"]:
-        return [*self._images, *(each.card for each in self._candidates)]
-
-    @property
-    def paths(self) -> list[Path]:
-        return paths_among(lender.source for lender in self._all)
+    def _all(self) -> list["_Image | IndexEntry"]:
+        return [*self._images, *(each.entry for each in self._candidates)]

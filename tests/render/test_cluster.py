@@ -13,7 +13,7 @@ from distributed import Client
 from helpers import files_in, largest_gap, load, run_measured, save, small
 
 import impasto
-from impasto.jobs import cluster as cluster_module
+from impasto.render import cluster as cluster_module
 
 pytestmark = pytest.mark.slow
 

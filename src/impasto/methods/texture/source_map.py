@@ -1,16 +1,17 @@
 """The map of which reference each area took its texture from, and how strongly."""
 
 import colorsys
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from impasto.files.picture import Picture
-from impasto.jobs.commission import Commission
-from impasto.jobs.plan import finished
+from impasto.methods.texture.references.reference import Reference
 from impasto.methods.texture.render import TexturePainter
 from impasto.raster.planes import Planes, as_grey
 from impasto.raster.region import Region
+from impasto.render.plan import Plan
+from impasto.render.renderer import finished
 
 FULL = 12 / 255  # The mean change that is drawn at full brightness.
 SQUARE = 12  # Output pixels a side that the change is averaged over. It divides a block.
@@ -21,15 +22,14 @@ def colour_of(number: int) -> tuple[float, float, float]:
     return colorsys.hsv_to_rgb((0.07 + number * GOLDEN_TURN) % 1, 0.85, 1)
 
 
-def legend(commission: Commission) -> dict[str, str]:
+def legend(references: Sequence[Reference], *, has_details: bool) -> dict[str, str]:
     """What each of the map's colours, as `#rrggbb`, stands for."""
-    references = commission.palette.references if commission.palette else ()
     names = {
         "#" + bytes(round(255 * level) for level in colour_of(number)).hex(): reference.identity.name
         or f"reference {number + 1}"
         for number, reference in enumerate(references)
     }
-    return names | ({"#ffffff": "true detail"} if commission.details else {})
+    return names | ({"#ffffff": "true detail"} if has_details else {})
 
 
 def _evened(plane: Planes) -> Planes:
@@ -46,22 +46,22 @@ class MapPainter:
     """Hue is the reference, brightness is how much was invented, and white is a true detail."""
 
     painter: TexturePainter
-    picture: Picture
+    plan: Plan
 
     def __call__(self, block: Region) -> Planes:
-        painter, size = self.painter, self.painter.enlargement.size
+        painter, picture = self.painter, self.plan.picture
         if painter.atlas is None:
             return np.zeros((3, len(block.rows), len(block.columns)), np.float32)
         textured, plain = (
-            finished(each, self.picture, size, block) for each in (painter, replace(painter, atlas=None))
+            finished(each, self.plan, block) for each in (painter, replace(painter, atlas=None))
         )
-        change = np.abs(as_grey((textured - plain)[: self.picture.pixels.shape[2]]))
-        change *= 1 if self.picture.alpha is None else textured[-1]
+        change = np.abs(as_grey((textured - plain)[: picture.pixels.shape[2]]))
+        change *= 1 if picture.alpha is None else textured[-1]
         brightness = np.sqrt((_evened(change[0]) / FULL).clip(max=1))
 
-        lenders = painter.atlas.lenders(painter.enlargement, block, painter.seed)
-        colours = np.array([colour_of(number) for number in range(lenders.max() + 1)], np.float32)
-        planes = colours.T[:, lenders] * brightness
+        numbers = painter.atlas.references_at(painter.enlargement, block, painter.seed)
+        colours = np.array([colour_of(number) for number in range(numbers.max() + 1)], np.float32)
+        planes = colours.T[:, numbers] * brightness
         for detail in painter.details:
             planes += detail.weight(block) * (1 - planes)
         return planes

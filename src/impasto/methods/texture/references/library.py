@@ -16,26 +16,27 @@ import platformdirs
 from impasto.errors import InputError, os_reason
 from impasto.files.folders import images_in
 from impasto.files.scan import Identity, open_scan
-from impasto.methods.texture import landmarks, looks
-from impasto.methods.texture.landmarks import Landmarks
+from impasto.methods.texture import looks
 from impasto.methods.texture.looks import TILE, Looks
-from impasto.methods.texture.references import SKETCH_PIXELS, sketch
+from impasto.methods.texture.references import landmarks
+from impasto.methods.texture.references.landmarks import Landmarks
+from impasto.methods.texture.references.reference import SKETCH_PIXELS, sketch
 from impasto.raster.planes import size_of
 from impasto.raster.region import Size
 from impasto.raster.resample import resize
 from impasto.raster.sampling import tiles
 
-FORMAT = 1  # In the cache's name. Raise it when a card's content changes.
+FORMAT = 2  # In the cache's name. Raise it when an entry's content changes.
 FACTORS = (2, 4, 8, 16, 32)
 READERS = 2  # Each can hold a decoded scan.
-SCHEMA = """CREATE TABLE IF NOT EXISTS cards (
+SCHEMA = """CREATE TABLE IF NOT EXISTS entries (
     file BLOB PRIMARY KEY, stamp TEXT, sha256 TEXT, width INT, height INT,
     looks BLOB, spots BLOB, descriptors BLOB
 )"""
 
 
 @dataclass(frozen=True, eq=False)
-class Card:
+class IndexEntry:
     """What is known of one image without opening it."""
 
     source: Path
@@ -94,53 +95,53 @@ def _stamp(path: Path) -> str:
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
-def _card_or_fault(path: Path) -> Card | InputError:
+def _entry_or_fault(path: Path) -> IndexEntry | InputError:
     try:
-        return Card.of(path)
+        return IndexEntry.of(path)
     except InputError as error:
         return error.with_traceback(None)
 
 
-def _cards(paths: list[Path], cache: Path | str) -> Iterator[Card | InputError]:
+def _entries(paths: list[Path], cache: Path | str) -> Iterator[IndexEntry | InputError]:
     with closing(sqlite3.connect(cache, isolation_level=None)) as index:
         index.execute("PRAGMA synchronous = OFF")
         index.execute(SCHEMA)
-        rows = {file: row for file, *row in index.execute("SELECT * FROM cards")}
+        rows = {file: row for file, *row in index.execute("SELECT * FROM entries")}
         new = {}
         for path in paths:
             key, stamp = os.fsencode(path.absolute()), _stamp(path)
             known, *row = rows.pop(key, [None])
             if known == stamp:
-                yield Card.from_row(path, *row)
+                yield IndexEntry.from_row(path, *row)
             else:
                 new[path] = key, stamp
-        index.executemany("DELETE FROM cards WHERE file = ?", [(key,) for key in rows])
+        index.executemany("DELETE FROM entries WHERE file = ?", [(key,) for key in rows])
         readers = ThreadPoolExecutor(READERS)
         try:
-            for entry, card in zip(new.values(), readers.map(_card_or_fault, new), strict=True):
-                if isinstance(card, Card):
+            for columns, entry in zip(new.values(), readers.map(_entry_or_fault, new), strict=True):
+                if isinstance(entry, IndexEntry):
                     index.execute(
-                        "REPLACE INTO cards VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (*entry, *card.to_row())
+                        "REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (*columns, *entry.to_row())
                     )
-                yield card
+                yield entry
         finally:
             readers.shutdown(cancel_futures=True)
 
 
-def read_library(folder: Path) -> tuple[list[Card], list[InputError]]:
-    """A card for each image in a folder and its subfolders, and the faults of those that have none."""
+def read_library(folder: Path) -> tuple[list[IndexEntry], list[InputError]]:
+    """An entry for each image in a folder and its subfolders, and the faults of those that have none."""
     paths = list(images_in(folder))
     name = hashlib.sha256(os.fsencode(folder.absolute())).hexdigest()[:32]
     cache = platformdirs.user_cache_path("impasto") / f"references-{FORMAT}-{name}.sqlite"
     try:
         cache.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        found = list(_cards(paths, cache))
+        found = list(_entries(paths, cache))
     except (OSError, sqlite3.Error, ValueError):  # Only a cache: do without, and start afresh next time.
         with suppress(OSError):
             cache.unlink()
-        found = list(_cards(paths, ":memory:"))
-    cards = sorted(
-        (each for each in found if isinstance(each, Card) and each.looks_by_factor.size),
-        key=lambda card: card.source,
+        found = list(_entries(paths, ":memory:"))
+    entries = sorted(
+        (each for each in found if isinstance(each, IndexEntry) and each.looks_by_factor.size),
+        key=lambda entry: entry.source,
     )
-    return cards, [each for each in found if isinstance(each, InputError)]
+    return entries, [each for each in found if isinstance(each, InputError)]

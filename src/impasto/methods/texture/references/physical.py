@@ -1,27 +1,24 @@
 """Real sizes, by which a reference's weave is brought to its true size in the result."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from impasto.errors import OptionError, require
-from impasto.files.scan import Scan, StrPath
+from impasto.files.scan import Scan
 from impasto.files.sizes import inches_of, pixels_per_inch, read_sizes
-from impasto.jobs.sizing import parse_paper
+from impasto.lengths import parse_size
+from impasto.options import OPTIONS, Options
 from impasto.raster.region import Size
 
 MAX_ZOOM = 16
 MAX_SKEW = 1.2  # Between a painting's stated shape and its picture's.
 
 
-class Ruler:
+class PhysicalScale:
     """Pixels per inch of canvas, from options or else from a CSV of sizes."""
 
-    def __init__(self, references: int, ppi: float | Sequence[float] | None, sizes: StrPath | None) -> None:
-        stated = list(ppi) if isinstance(ppi, Sequence) else [] if ppi is None else [ppi]
-        require(
-            all(1 <= each <= 65535 for each in stated), "a reference's resolution must be from 1 to 65,535"
-        )
-        require(references or not (stated or sizes), "real sizes apply to references; give one")
+    def __init__(self, options: Options) -> None:
+        references, sizes = len(options["references"]), options["sizes"]
+        stated: list[float] = OPTIONS["reference_ppi"].values(options["reference_ppi"])
         require(len(stated) in (0, 1, references), "give one resolution for all references, or one for each")
         self._stated = stated * references if len(stated) == 1 else stated
         self._sizes_file = sizes
@@ -35,7 +32,7 @@ class Ruler:
         self, scan: Scan, size: Size, painting_size: str | None, notices: list[str]
     ) -> float | None:
         inches = (
-            parse_paper(painting_size, "painting's") if painting_size else inches_of(scan.path, self._sizes)
+            parse_size(painting_size, "painting's") if painting_size else inches_of(scan.path, self._sizes)
         )
         if painting_size and not (self._stated or self._sizes_file):
             raise OptionError("the painting's size needs the references' resolution too; give --ref-ppi")

@@ -1,17 +1,20 @@
-"""A plan: every decision about one enlargement. Any region of the output is a pure function of it."""
+"""Render any region of a plan, block by block."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from typing import Self
 
 import numpy as np
 
-from impasto.files.picture import Picture
-from impasto.files.stream import Layout
+from impasto.errors import ImpastoError, RenderError
 from impasto.raster.margins import keep_margins_pure
 from impasto.raster.planes import Pixels, Planes, Reader, as_grey, pixel_size, read_planes, to_pixels
 from impasto.raster.project import projected
 from impasto.raster.region import Region, Size
 from impasto.raster.resample import resample_pixels
+from impasto.render.plan import Plan
 
 BLOCK = 768
 
@@ -27,12 +30,12 @@ def _opacity(alpha: Pixels, size: Size, block: Region) -> Planes:
     return plain + 4 * plain * (1 - plain) * (faithful - plain)
 
 
-def finished(paint: Reader, picture: Picture, size: Size, block: Region) -> Planes:
+def finished(paint: Reader, plan: Plan, block: Region) -> Planes:
     """A block in the picture's own channels, with what must hold for every method.
 
     `paint` is all that a method provides. What it gives is changed in place.
     """
-    planes = paint(block)
+    planes, picture, size = paint(block), plan.picture, plan.geometry.size
     if picture.is_neutral:
         planes = as_grey(planes).repeat(picture.pixels.shape[2], axis=0)
     keep_margins_pure(planes, block, picture.pixels, size)
@@ -42,17 +45,35 @@ def finished(paint: Reader, picture: Picture, size: Size, block: Region) -> Plan
 
 
 @dataclass(frozen=True)
-class Plan:
-    layout: Layout
-    size: Size
-    """Of the whole enlargement, of which the layout may hold a part."""
+class Renderer:
+    """A plan that is ready to run, on any number of threads."""
+
+    plan: Plan
     paint: Reader
+    """Gives one block, in the output's channels."""
+
+    @classmethod
+    def finishing(cls, plan: Plan, paint: Reader) -> Self:
+        """From a function that paints only a block's colours. See `finished`."""
+        return cls(plan, partial(finished, paint, plan))
 
     def render(self, region: Region) -> Pixels:
         """A crop of whole blocks on a fixed grid, so that all ways to tile the output agree."""
-        pixels = self.layout.empty(region.size)
+        pixels = self.plan.layout.empty(region.size)
         for square in region.squares(BLOCK):
-            block = square & self.size.region
+            block = square & self.plan.geometry.size.region
             part = block & region
             to_pixels(self.paint(block)[:, *part.within(block)], out=pixels[part.within(region)])
         return pixels
+
+
+@contextmanager
+def rendering(name: str) -> Iterator[None]:
+    """Turn a fault in any block into one line."""
+    try:
+        yield
+    except (ImpastoError, MemoryError):
+        raise
+    except Exception as error:
+        cause = f"{type(error).__name__}: {error}".splitlines()[0]
+        raise RenderError(f"{name}: rendering failed ({cause}); nothing was written") from error

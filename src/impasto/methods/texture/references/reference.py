@@ -1,4 +1,4 @@
-"""Sharp images that lend their texture."""
+"""One reference: the parts of a sharp image that texture is taken from."""
 
 import math
 from collections.abc import Sequence

@@ -1,0 +1,103 @@
+"""The method `texture` (Zhang et al., ECCV 2020)."""
+
+import math
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import cache
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from impasto.errors import require
+from impasto.files.picture import Picture
+from impasto.files.scan import Scan
+from impasto.methods.texture.atlas import Atlas
+from impasto.methods.texture.enlargement import Enlargement
+from impasto.methods.texture.loaded_model import LoadedModel
+from impasto.methods.texture.model_file import KINDS, SHIPPED, ModelFile
+from impasto.methods.texture.plan import AtlasKey, TexturePlan
+from impasto.methods.texture.protection import Protection
+from impasto.methods.texture.references.physical import PhysicalScale
+from impasto.methods.texture.references.reference_set import ReferenceSet
+from impasto.methods.texture.render import POOLING, TexturePainter
+from impasto.methods.texture.source_map import MapPainter
+from impasto.options import Options
+from impasto.raster.compression import jpeg_quality
+from impasto.raster.region import Region
+from impasto.render.plan import OutputGeometry
+from impasto.render.renderer import BLOCK, Renderer
+
+# References are prepared for a few factors and qualities only, so that pictures share them.
+FACTORS_PER_DOUBLING = 8
+QUALITIES = (40, 60, 75, 85, 93)
+EARLY_BLOCKS = 12  # How far the upscaler may run ahead while an atlas is made.
+
+
+class TextureMethod:
+    def __init__(self, options: Options) -> None:
+        path = Path(options["model"] or SHIPPED)
+        file = ModelFile.read(path)
+        file.prior.check(options["surface"])
+        self._name, self._loaded = path.name, LoadedModel(file, options["device"])
+        self._swatches = cache(file.prior.swatches)
+        self._physical = PhysicalScale(options)
+        self._references = None
+        if options["texture"] and options["references"]:
+            pixels = KINDS[file.kind].atlas_pixels
+            self._references = ReferenceSet(options["references"], self._physical, pixels)
+        elif options["texture"]:
+            require(file.prior.sheets, f"{path}: this model paints from a reference; give one")
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A cluster's workers only render, and each plan brings the parts of the references that it uses."""
+        return {"_loaded": self._loaded}
+
+    def plan(self, scan: Scan, picture: Picture, geometry: OutputGeometry, options: Options) -> TexturePlan:
+        file, mask = self._loaded.file, options["protect"]
+        protection = None if mask is None else Protection.read(mask, scan.size)
+        quality = jpeg_quality(picture.pixels) if KINDS[file.kind].repairs else None
+        plain = TexturePlan(picture, geometry, self._name, file.digest, options["seed"], quality)
+        if not options["texture"]:
+            return plain
+        notices: list[str] = []
+        return replace(
+            plain,
+            strength=options["texture"],
+            atlas_key=self._atlas_key(scan, plain, options, notices),
+            details=self._references.details(scan, picture, geometry.size) if self._references else (),
+            protection=protection,
+            notices=tuple(notices),
+        )
+
+    def _atlas_key(self, scan: Scan, plain: TexturePlan, options: Options, notices: list[str]) -> AtlasKey:
+        picture, scale, quality = plain.picture, plain.geometry.scale, plain.quality
+        ppi = self._physical.of_output(scan, plain.geometry.size, options["painting_size"], notices)
+        surface = None
+        if self._references:
+            references = tuple(self._references.choose(scan.identity, picture, scale, ppi, notices))
+        else:
+            surface = options["surface"]
+            if surface == "auto":
+                surface = self._loaded.file.prior.surface_of(picture.pixels, scale)
+            references = (self._swatches(surface),)
+        rough_scale = 2 ** (round(math.log2(scale) * FACTORS_PER_DOUBLING) / FACTORS_PER_DOUBLING)
+        rough_quality = quality and min(QUALITIES, key=lambda each: abs(each - quality))
+        return AtlasKey(references, surface, rough_scale, picture.profile, picture.is_neutral, rough_quality)
+
+    def renderer(self, plan: TexturePlan) -> Renderer:
+        model, key = self._loaded.model(), plan.atlas_key
+        enlargement = model.enlarge(plan.picture.pixels, plan.geometry.size, plan.quality)
+        atlas = self._await_atlas(key, enlargement, plan.geometry.region) if key else None
+        paint = TexturePainter(
+            model, enlargement, atlas, plan.strength, plan.seed, plan.protection, plan.details
+        )
+        return Renderer(plan, MapPainter(paint, plan)) if plan.is_map else Renderer.finishing(plan, paint)
+
+    def _await_atlas(self, key: AtlasKey, enlargement: Enlargement, region: Region) -> Atlas:
+        """Making an atlas takes one core, so another runs the upscaler meanwhile. Its tiles are kept."""
+        with ThreadPoolExecutor(1) as thread:
+            atlas = thread.submit(self._loaded.atlas, key)
+            for block in islice(region.squares(BLOCK), EARLY_BLOCKS):
+                if not atlas.done():
+                    enlargement.structure((block & region).cells(POOLING), POOLING)
+            return atlas.result()

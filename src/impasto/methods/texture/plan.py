@@ -1,0 +1,109 @@
+"""What the texture method decides about one picture."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Self
+
+from impasto.errors import require
+from impasto.files.stream import Layout
+from impasto.methods.texture.protection import Protection
+from impasto.methods.texture.references.reference import Reference
+from impasto.methods.texture.source_map import legend
+from impasto.render.plan import Fields, Plan, Summary
+
+if TYPE_CHECKING:
+    from impasto.methods.texture.references.detail import Detail
+
+
+@dataclass(frozen=True)
+class AtlasKey:
+    """All that an atlas is made from. Pictures with equal keys share one."""
+
+    references: tuple[Reference, ...]
+    surface: str | None
+    """Its name, if the one reference is a built-in surface."""
+    scale: float
+    profile: bytes | None
+    neutral: bool
+    quality: int | None
+
+
+def _names(images: "tuple[Reference, ...] | tuple[Detail, ...]") -> str:
+    return ", ".join(image.identity.name or "an image" for image in images)
+
+
+@dataclass(frozen=True, eq=False)
+class TexturePlan(Plan):
+    model_name: str
+    model_sha256: str
+    seed: int
+    quality: int | None
+    """The JPEG quality whose damage is to be repaired."""
+    strength: float = 0
+    atlas_key: AtlasKey | None = None
+    """None when nothing is to be invented."""
+    details: tuple["Detail", ...] = ()
+    protection: Protection | None = None
+    is_map: bool = False
+    """Whether to render the map of sources in place of the picture."""
+
+    @property
+    def layout(self) -> Layout:
+        return Layout(self.geometry.region.size, 3, False) if self.is_map else super().layout
+
+    @property
+    def is_synthetic(self) -> bool:
+        return self.atlas_key is not None
+
+    @property
+    def _surface(self) -> str | None:
+        return self.atlas_key.surface if self.atlas_key else None
+
+    @property
+    def _references(self) -> tuple[Reference, ...]:
+        """The user's own images that texture is taken from."""
+        return self.atlas_key.references if self.atlas_key and not self._surface else ()
+
+    def summary(self) -> Summary:
+        findings = (f"repaired JPEG damage of quality {self.quality}",) if self.quality else ()
+        if not self.atlas_key:
+            return Summary(notices=self.notices, findings=findings)
+        texture = (
+            f"built-in {self._surface} texture"
+            if self._surface
+            else f"texture from {_names(self._references)}"
+        )
+        return Summary(
+            notices=self.notices,
+            findings=findings,
+            texture=f"{texture}; true detail from {_names(self.details)}" if self.details else texture,
+            references=tuple(reference.name for reference in self._references),
+            surface=self._surface,
+            details=tuple(detail.name for detail in self.details),
+            legend=legend(self.atlas_key.references, has_details=bool(self.details)),
+        )
+
+    def record(self) -> Fields:
+        zooms = [reference.zoom for reference in self._references]
+        return {
+            "Model": self.model_name,
+            "ModelSHA256": self.model_sha256,
+            "Strength": f"{self.strength:g}",
+            "RepairedQuality": str(self.quality or ""),
+            "Surface": self._surface,
+            "ReferenceNames": [reference.identity.name for reference in self._references],
+            "ReferenceSHA256s": [reference.identity.sha256 for reference in self._references],
+            "ReferenceZooms": [f"{zoom:g}" for zoom in zooms] if set(zooms) != {1} else None,
+            "DetailNames": [detail.identity.name for detail in self.details],
+            "DetailSHA256s": [detail.identity.sha256 for detail in self.details],
+            "ProtectionSHA256": self.protection.identity.sha256 if self.protection else None,
+            "Legend": [*map(" ".join, self.summary().legend.items())] if self.is_map else None,
+        }
+
+    def with_texture(self, strength: float) -> Self:
+        if not strength:
+            return replace(self, strength=0, atlas_key=None, details=(), protection=None)
+        require(self.atlas_key, "at a texture of 0 no references are chosen; start from another strength")
+        return replace(self, strength=strength)
+
+    def source_map(self) -> Self:
+        return replace(self, is_map=True)

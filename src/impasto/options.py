@@ -1,0 +1,377 @@
+"""Every option of an enlargement, declared once.
+
+The typed keyword arguments, the command's flags and help, the checks, the provenance record, resuming and
+the protection of input files all follow from these declarations. No numerical library is imported here, so
+that `--help` is instant.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Annotated, Any, TypedDict, cast
+
+from impasto.errors import OptionError, require
+from impasto.lengths import parse_size
+from impasto.option import Option
+
+if TYPE_CHECKING:
+    from impasto.files.scan import Source, StrPath
+    from impasto.methods.selfsimilar.settings import SelfSimilarity
+
+METHODS = ("texture", "esr", "hft", "bicubic")
+DEVICES = ("cuda", "rocm", "directml", "cpu")
+DEFAULT_SCALE = 8
+DEFAULT_PPI = 300
+MAX_SCALE = 32
+MAX_SIDE = 500_000
+WAYS_TO_SIZE = ("scale", "width", "height", "print_size")
+
+Progress = Callable[[float], object]
+"""Called with the fraction that is done."""
+
+
+def _parse_region(text: str) -> tuple[int, ...]:
+    numbers = re.fullmatch(r"\s*(\d+)[,\s]+(\d+)[,\s]+(\d+)[,\sx×]+(\d+)\s*", text)
+    if not numbers:
+        raise OptionError(f"write LEFT,TOP,WIDTH,HEIGHT in pixels of the result, not {text!r}")
+    return tuple(map(int, numbers.groups()))
+
+
+class ScaleOption(TypedDict, total=False):
+    """Apart from `SizeOptions`, because Python's calls also take it by position."""
+
+    scale: Annotated[
+        float | None,
+        Option(
+            f"Any factor above 1 and up to {MAX_SCALE}.  [default: {DEFAULT_SCALE}]",
+            type=float,
+            range=(1, MAX_SCALE),
+            excludes_least=True,
+            recorded_in="Factor",
+        ),
+    ]
+
+
+class SizeOptions(TypedDict, total=False):
+    width: Annotated[
+        int | None,
+        Option("The result's width in pixels.", type=int, range=(1, MAX_SIDE), recorded_in="EnlargedSize"),
+    ]
+    height: Annotated[
+        int | None,
+        Option(
+            "The result's height in pixels. With a width too, the picture fits inside both.",
+            type=int,
+            range=(1, MAX_SIDE),
+            recorded_in="EnlargedSize",
+        ),
+    ]
+    print_size: Annotated[
+        str | None,
+        Option(
+            "Fit a sheet, such as 60x80cm, 24x36in or A2, either way up.",
+            flag="--print",
+            metavar="SIZE",
+            check=lambda text: parse_size(text, "print"),
+            recorded_in="EnlargedSize",
+        ),
+    ]
+    ppi: Annotated[
+        float | None,
+        Option(
+            f"The resolution that the file states.  [default for a print: {DEFAULT_PPI}]",
+            type=float,
+            range=(1, 65535),
+            recorded_in="PixelsPerInch",
+        ),
+    ]
+    fill: Annotated[
+        bool, Option("Cover the whole sheet, and crop what is over.", False, type=bool, recorded_in="Region")
+    ]
+    region: Annotated[
+        tuple[int, int, int, int] | None,
+        Option(
+            "Render only this part of the result, for a proof.",
+            type=_parse_region,
+            metavar="LEFT,TOP,WIDTH,HEIGHT",
+            recorded_in="Region",
+        ),
+    ]
+
+
+class ReferencesOption(TypedDict, total=False):
+    """Apart from `TextureOptions`, because Python's calls also take it by position."""
+
+    references: Annotated[
+        "Sequence[Source]",
+        Option(
+            "A sharp image to take texture from, or a folder of them. Repeat for more.",
+            type=Path,
+            flag="--ref",
+            multiple=True,
+            methods=("texture",),
+            names_input=True,
+            recorded_in="ReferenceSHA256s",
+        ),
+    ]
+
+
+class TextureOptions(TypedDict, total=False):
+    surface: Annotated[
+        str,
+        Option(
+            "The built-in texture, used without references: canvas, panel, paper or auto.",
+            "auto",
+            methods=("texture",),
+            recorded_in="Surface",
+        ),
+    ]
+    texture: Annotated[
+        float,
+        Option(
+            "How strongly texture is laid, from 0 (nothing invented) to 2.",
+            1.0,
+            type=float,
+            range=(0, 2),
+            recorded_in="Strength",
+        ),
+    ]
+    seed: Annotated[
+        int,
+        Option(
+            "Picks among equally good matches. The same seed repeats a result.", 0, type=int, range=(0, 2**63)
+        ),
+    ]
+    reference_ppi: Annotated[
+        float | Sequence[float] | None,
+        Option(
+            "Pixels per inch of canvas, for all references or for each. It needs --painting-size.",
+            type=float,
+            flag="--ref-ppi",
+            multiple=True,
+            range=(1, 65535),
+            recorded_in="ReferenceZooms",
+        ),
+    ]
+    sizes: Annotated[
+        "StrPath | None",
+        Option(
+            "The real sizes of inputs and references, in place of --painting-size and --ref-ppi.",
+            type=Path,
+            metavar="CSV",
+            names_input=True,
+            recorded_in="ReferenceZooms",
+        ),
+    ]
+
+
+class PictureOptions(TypedDict, total=False):
+    painting_size: Annotated[
+        str | None,
+        Option(
+            "The real size of what the picture shows, such as 73x92cm, for weave of true size.",
+            metavar="SIZE",
+            check=lambda text: parse_size(text, "painting's"),
+            recorded_in="ReferenceZooms",
+        ),
+    ]
+    protect: Annotated[
+        "Source | None",
+        Option(
+            "A mask in the picture's shape. Nothing is invented where it is light.",
+            type=Path,
+            metavar="MASK",
+            names_input=True,
+            recorded_in="ProtectionSHA256",
+        ),
+    ]
+
+
+class PictureFileOptions(TypedDict, total=False):
+    sources: Annotated[
+        "StrPath | None",
+        Option(
+            "Also draw which reference each area took its texture from, and how strongly.",
+            type=Path,
+            metavar="MAP.png",
+            methods=("texture",),
+            changes_result=False,
+        ),
+    ]
+
+
+class MethodOptions(TypedDict, total=False):
+    method: Annotated[
+        str,
+        Option(
+            "texture (Zhang et al.), esr or hft (Yang et al., from the picture alone), or bicubic.",
+            "texture",
+            choices=METHODS,
+        ),
+    ]
+    model: Annotated[
+        "StrPath | None",
+        Option(
+            "A file from `impasto train`, in place of the shipped model.",
+            type=Path,
+            methods=("texture",),
+            names_input=True,
+            recorded_in="ModelSHA256",
+        ),
+    ]
+    self_similarity: Annotated[
+        "SelfSimilarity | None",
+        Option("The parameters of esr and hft.", python_only=True, methods=("esr", "hft")),
+    ]
+    device: Annotated[
+        str,
+        Option(
+            "Where the networks run: auto, cpu, cuda, rocm or directml.",
+            "auto",
+            choices=("auto", *DEVICES),
+            changes_result=False,
+        ),
+    ]
+    cluster: Annotated[
+        str | None,
+        Option("Render on the workers of this Dask scheduler.", metavar="ADDRESS", changes_result=False),
+    ]
+
+
+class EncodingOptions(TypedDict, total=False):
+    format: Annotated[
+        str | None,
+        Option("jpeg, png, tiff, webp, avif, dzi or iiif.  [default: by suffix]", recorded_in="Encoding"),
+    ]
+    quality: Annotated[
+        int | None,
+        Option(
+            "1 to 100, for lossy formats. It also makes WebP lossy.  [default for JPEG: 95]",
+            type=int,
+            range=(1, 100),
+            recorded_in="Encoding",
+        ),
+    ]
+    profile: Annotated[
+        str | Path | None,
+        Option(
+            "Convert the colours to srgb or to an ICC file.  [default: keep the input's]",
+            metavar="ICC",
+            names_input=True,
+            recorded_in="Encoding",
+        ),
+    ]
+    depth: Annotated[
+        int | None,
+        Option("8 or 16 bits.  [default: the input's]", type=int, choices=(8, 16), recorded_in="Encoding"),
+    ]
+    pyramid: Annotated[
+        bool, Option("Write a TIFF as a tiled pyramid.", False, type=bool, recorded_in="Encoding")
+    ]
+    base_url: Annotated[
+        str | None,
+        Option("Where the folder that holds an IIIF set is served.", metavar="URL", recorded_in="Encoding"),
+    ]
+
+
+class WritingOptions(TypedDict, total=False):
+    overwrite: Annotated[bool, Option("Replace an existing output.", False, type=bool, changes_result=False)]
+    dry_run: Annotated[
+        bool, Option("List sizes and names, and write nothing.", False, type=bool, changes_result=False)
+    ]
+    progress: Annotated[
+        Progress,
+        Option(
+            "Called with the fraction that is done.",
+            lambda _done: None,
+            python_only=True,
+            changes_result=False,
+        ),
+    ]
+
+
+# What each of Python's calls takes.
+class UpscalerOptions(TextureOptions, MethodOptions): ...
+
+
+class UpscalerCall(ScaleOption, UpscalerOptions): ...
+
+
+class ImageOptions(SizeOptions, PictureOptions): ...
+
+
+class BatchOptions(SizeOptions, EncodingOptions, WritingOptions): ...
+
+
+class FileOptions(BatchOptions, PictureOptions, PictureFileOptions): ...
+
+
+class ImageCall(UpscalerOptions, ImageOptions): ...
+
+
+class FileCall(UpscalerOptions, FileOptions): ...
+
+
+class Options(ScaleOption, ReferencesOption, FileCall):
+    """All of them. From `resolve`, they are complete, checked and read-only."""
+
+
+def declared(*groups: type) -> dict[str, Option]:
+    hints = {name: hint for group in groups for name, hint in group.__annotations__.items()}
+    return {name: replace(hint.__metadata__[0], name=name) for name, hint in hints.items()}
+
+
+OPTIONS = declared(Options)
+FOR_ONE_PICTURE = declared(PictureOptions, PictureFileOptions)
+SECTIONS = {
+    "Size": declared(ScaleOption, SizeOptions),
+    "Texture": declared(ReferencesOption, TextureOptions),
+    "For one picture": FOR_ONE_PICTURE,
+    "Method": declared(MethodOptions),
+    "Output": declared(EncodingOptions, WritingOptions),
+}
+"""The headings of `--help`."""
+
+
+def only(options: Mapping[str, Any], group: type) -> Any:
+    """Those options that belong to a group."""
+    return {name: value for name, value in options.items() if name in group.__annotations__}
+
+
+def refuse_others(names: Iterable[str], group: type) -> None:
+    """Python does not check `**options` against their type, so a misspelt one would be ignored."""
+    for name in set(names) - group.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {name!r}")
+
+
+def _check_together(options: Options) -> None:
+    method, paper = options["method"], options["print_size"]
+    for name, value in options.items():
+        if not (OPTIONS[name].applies_to(method) or OPTIONS[name].is_default(value)):
+            raise OptionError(f"the method {method} uses no {name}; leave out {OPTIONS[name].spelling}")
+    sides = options["width"], options["height"]
+    ways = bool(options["scale"]) + any(sides) + bool(paper)
+    require(ways <= 1, "give only one of a scale, a width or height, and a print size")
+    has_sheet = paper or all(sides)
+    require(has_sheet or not options["fill"], "filling needs a print size, or both a width and a height")
+    if options["references"]:
+        require(options["surface"] == "auto", "a surface stands in for references; give one or the other")
+    else:
+        require(
+            not (options["reference_ppi"] or options["sizes"]), "real sizes apply to references; give one"
+        )
+
+
+def resolve(given: Mapping[str, Any]) -> Options:
+    """Fill in the defaults, and refuse what is wrong whatever the picture. None stands for the default."""
+    values = {name: option.checked(given.get(name)) for name, option in OPTIONS.items()}
+    options = cast("Options", MappingProxyType(values))
+    _check_together(options)
+    return options
+
+
+def as_flags(options: Mapping[str, Any]) -> list[str]:
+    """The words that give these options on the command line."""
+    return [word for name, value in options.items() for word in OPTIONS[name].words(value)]

@@ -1,0 +1,196 @@
+"""The one way in. Python programs, the command line, the viewer and `eval` all enlarge through it."""
+
+import os
+import warnings
+from collections.abc import Generator, Iterable, Mapping
+from contextlib import AbstractContextManager, closing, nullcontext
+from pathlib import Path
+from typing import Any, Unpack, overload
+
+import PIL.Image
+from numpy.typing import NDArray
+
+from impasto.errors import needs_extra
+from impasto.files.scan import Source, StrPath
+from impasto.jobs.batch import Outcome, run_batch
+from impasto.jobs.in_memory import in_form_of
+from impasto.jobs.input import Input
+from impasto.jobs.naming import assign, unused_name
+from impasto.jobs.originals import originals_of
+from impasto.jobs.output import Output, Result
+from impasto.jobs.preview import Preview
+from impasto.methods.catalogue import CATALOGUE
+from impasto.methods.selfsimilar.epitome import Epitome
+from impasto.methods.selfsimilar.settings import SelfSimilarity
+from impasto.options import (
+    WAYS_TO_SIZE,
+    BatchOptions,
+    FileCall,
+    FileOptions,
+    ImageCall,
+    ImageOptions,
+    Options,
+    UpscalerCall,
+    UpscalerOptions,
+    only,
+    refuse_others,
+    resolve,
+)
+from impasto.render.executor import Executor, on_this_machine
+from impasto.render.renderer import rendering
+from impasto.render.strips import render_whole
+
+__all__ = ["Epitome", "Input", "Preview", "Result", "SelfSimilarity", "Upscaler", "upscale", "upscale_file"]
+
+References = Source | Iterable[Source] | None
+
+
+class Upscaler:
+    """Reads a model and references once, and enlarges any number of images with them.
+
+    `references` are sharp images to take texture from, or folders to pick them from. A `scale` given here
+    serves the calls that give no size of their own. `impasto.options` describes every option.
+    """
+
+    def __init__(self, references: References = None, **options: Unpack[UpscalerCall]) -> None:
+        refuse_others(options, UpscalerCall)
+        resolved = resolve({**options, "references": references})
+        self._own = {name: resolved.get(name) for name in (*options, "references")}
+        self._method = CATALOGUE[resolved["method"]](resolved)
+
+    def _resolve(self, scale: float | None, options: Mapping[str, Any], group: type) -> Options:
+        """One call's options, together with this upscaler's own."""
+        refuse_others(options, group)
+        given = {**options, "scale": scale}
+        if all(given.get(name) is None for name in WAYS_TO_SIZE):
+            del given["scale"]
+        return resolve(self._own | given)
+
+    def _executor(self, options: Options) -> AbstractContextManager[Executor]:
+        if options["cluster"] is None:
+            return on_this_machine(self._method.renderer)
+        with needs_extra("cluster"):
+            from impasto.render.cluster import on_cluster
+        return on_cluster(self._method.renderer, options["cluster"])
+
+    def _writer(self, options: Options) -> AbstractContextManager[Executor | None]:
+        return nullcontext() if options["dry_run"] else self._executor(options)
+
+    @overload
+    def upscale(
+        self, image: PIL.Image.Image, scale: float | None = None, **options: Unpack[ImageOptions]
+    ) -> PIL.Image.Image: ...
+    @overload
+    def upscale(
+        self, image: NDArray[Any] | StrPath, scale: float | None = None, **options: Unpack[ImageOptions]
+    ) -> NDArray[Any]: ...
+    def upscale(
+        self, image: Source, scale: float | None = None, **options: Unpack[ImageOptions]
+    ) -> NDArray[Any] | PIL.Image.Image:
+        """Enlarge in memory.
+
+        A Pillow image gives a Pillow image, and an array gives an array of its own type and channels.
+        A path gives an array in the file's own depth and colour space.
+        """
+        resolved, opened = self._resolve(scale, options, ImageOptions), Input(image)
+        with self._executor(resolved) as executor:
+            plan = opened.plan(self._method, resolved)
+            for notice in plan.notices:
+                warnings.warn(f"{opened.scan.name}: {notice}", stacklevel=2)
+            with rendering(opened.scan.name):
+                return in_form_of(image, render_whole(executor, plan), plan)
+
+    def preview(
+        self, image: Source | Input, scale: float | None = None, **options: Unpack[ImageOptions]
+    ) -> Preview:
+        """Plan an enlargement, and render parts of it on demand. Previews of one `Input` share its pixels."""
+        resolved = self._resolve(scale, options, ImageOptions)
+        opened = image if isinstance(image, Input) else Input(image)
+        return Preview(opened.scan.name, opened.plan(self._method, resolved), self._method.renderer)
+
+    def upscale_file(
+        self, source: Source, destination: StrPath, scale: float | None = None, **options: Unpack[FileOptions]
+    ) -> Result:
+        """Enlarge into a file, in memory that does not grow with its size.
+
+        The file appears only when it is complete, with the source's profile and credits and a record of
+        how it was made. If that very result is there already, nothing is done.
+        """
+        resolved, path = self._resolve(scale, options, FileOptions), Path(destination)
+        output = Output(source, path, resolved, originals_of([source], [path], resolved))
+        with self._writer(resolved) as executor:
+            return output.make(self._method, executor, resolved["progress"])
+
+    def upscale_files(
+        self,
+        inputs: StrPath | Iterable[StrPath],
+        folder: StrPath | None = None,
+        scale: float | None = None,
+        **options: Unpack[BatchOptions],
+    ) -> dict[Path, Outcome]:
+        """Enlarge files, and the images in folders, into a folder or else beside themselves.
+
+        Each input maps to its result, or to the error that stopped it and no other. Calling again resumes.
+        """
+        output = None if folder is None else f"{Path(folder)}{os.sep}"
+        with closing(self.upscale_each(inputs, output, scale, **options)) as outcomes:
+            return dict(outcomes)
+
+    def upscale_each(
+        self,
+        inputs: StrPath | Iterable[StrPath],
+        output: str | None = None,
+        scale: float | None = None,
+        **options: Unpack[FileOptions],
+    ) -> Generator[tuple[Path, Outcome], None, None]:
+        """As `upscale_files`, but each input is yielded with its outcome as soon as that is known.
+
+        `output` is read as the command's `-o` is: it names one input's result, or else a folder.
+        """
+        resolved = self._resolve(scale, options, FileOptions)
+        paths = [Path(inputs)] if isinstance(inputs, str | os.PathLike) else [*map(Path, inputs)]
+        assignments = assign(paths, output, resolved)
+        with self._writer(resolved) as executor:
+            yield from run_batch(assignments, resolved, self._method, executor)
+
+    def unused_name(
+        self, source: StrPath, folder: StrPath, scale: float | None = None, **options: Unpack[FileOptions]
+    ) -> Path:
+        """The name in a folder that the command would give this result, with a number if that is taken."""
+        return unused_name(Path(source), Path(folder), self._resolve(scale, options, FileOptions))
+
+
+@overload
+def upscale(
+    image: PIL.Image.Image,
+    scale: float | None = None,
+    references: References = None,
+    **options: Unpack[ImageCall],
+) -> PIL.Image.Image: ...
+@overload
+def upscale(
+    image: NDArray[Any] | StrPath,
+    scale: float | None = None,
+    references: References = None,
+    **options: Unpack[ImageCall],
+) -> NDArray[Any]: ...
+def upscale(
+    image: Source, scale: float | None = None, references: References = None, **options: Unpack[ImageCall]
+) -> NDArray[Any] | PIL.Image.Image:
+    """Enlarge one image in memory, by 8 unless a size is given. See `Upscaler` and its `upscale`."""
+    refuse_others(options, ImageCall)
+    upscaler = Upscaler(references, **only(options, UpscalerOptions))
+    return upscaler.upscale(image, scale, **only(options, ImageOptions))
+
+
+def upscale_file(
+    source: Source,
+    destination: StrPath,
+    scale: float | None = None,
+    references: References = None,
+    **options: Unpack[FileCall],
+) -> Result:
+    """Enlarge one image into a file, by 8 unless a size is given. See `Upscaler` and its `upscale_file`."""
+    refuse_others(options, FileCall)
+    upscaler = Upscaler(references, **only(options, UpscalerOptions))
+    return upscaler.upscale_file(source, destination, scale, **only(options, FileOptions))
