@@ -23,7 +23,6 @@ REQUIRED: exif.Tags = {  # What validators ask of a directory that is there at a
     (IFD.Exif, Base.FlashPixVersion): exif.Tag(exif.UNDEFINED, b"0100"),
     (IFD.Exif, Base.ColorSpace): exif.Tag(exif.SHORT, b"\xff\xff"),  # Left to the profile.
     (IFD.GPSInfo, GPS.GPSVersionID): exif.Tag(exif.BYTE, b"\2\3\0\0"),
-    (IFD.GPSInfo, GPS.GPSProcessingMethod): exif.Tag(exif.UNDEFINED, bytes(8)),
 }
 REQUIRED_IF_COMPRESSED: exif.Tags = {
     (exif.MAIN, Base.YCbCrPositioning): exif.Tag(exif.SHORT, b"\1\0"),

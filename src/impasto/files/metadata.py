@@ -81,7 +81,7 @@ class Metadata:
     @classmethod
     def of(cls, image: vips.Image, texts: Mapping[str, str]) -> Self:
         """All that stays true of the picture when it is enlarged."""
-        packet = xmp.parse(vips.field(image, vips.XMP))
+        packet = xmp.parse(vips.field(image, vips.EXTENDED_XMP), xmp.parse(vips.field(image, vips.XMP)))
         stale = {name for name in packet.properties if vocabulary.STALE_XMP.fullmatch(packet.full_name(name))}
         properties = {name: value for name, value in packet.properties.items() if name not in stale}
         tags = {key: _typed(key, tag) for key, tag in exif.parse(vips.field(image, vips.EXIF)).items()}

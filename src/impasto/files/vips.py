@@ -18,6 +18,7 @@ Image: TypeAlias = pyvips.Image
 Error = pyvips.Error
 Fields = dict[str, bytes | int | str | None]
 PROFILE, XMP, EXIF, IPTC = "icc-profile-data", "xmp-data", "exif-data", "iptc-data"
+EXTENDED_XMP = "extended-xmp-data"  # Impasto's own field, for the rest of a JPEG's packet.
 
 pyvips.cache_set_max(0)  # Nothing is computed twice, and cached operations would hold files open.
 _is_quiet = ContextVar("is_quiet", default=False)

@@ -6,7 +6,7 @@ A packet is always written afresh from its tree, so nothing that the tree lacks 
 import io
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeAlias
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -78,10 +78,10 @@ class _TooDeepError(Exception):
 class _Reader(ElementTree.TreeBuilder):
     """It builds the XML tree, and then reads values from it in any of the forms that RDF allows."""
 
-    def __init__(self) -> None:
+    def __init__(self, namespaces: Mapping[str, str]) -> None:
         super().__init__()
-        self.namespaces = dict(NAMESPACES)
-        self._prefixes = {namespace: prefix for prefix, namespace in NAMESPACES.items()}
+        self.namespaces = dict(namespaces)
+        self._prefixes = {namespace: prefix for prefix, namespace in namespaces.items()}
 
     def doctype(self, *_: object) -> None:
         raise ValueError("XMP has no document type, and so no entities")
@@ -144,29 +144,25 @@ def shaped(name: str, value: Value | str | list[str]) -> Value:
     return shaped(name, [text.text]) if kind else text
 
 
-def parse(content: bytes | None) -> Packet:
-    """Whatever can be read of a packet, in time that is in line with its size."""
-    content = (content or b"").strip(b"\0 \r\n\t")
+def parse(content: bytes | None, earlier: Packet | None = None) -> Packet:
+    """Whatever can be read of a packet, added to an `earlier` one. The time is in line with its size."""
+    earlier, content = earlier or Packet(), (content or b"").strip(b"\0 \r\n\t")
     if not content:
-        return Packet()
-    reader = _Reader()
+        return earlier
+    reader = _Reader(earlier.namespaces)
     try:
         document = ElementTree.parse(io.BytesIO(content), ElementTree.XMLParser(target=reader))
     except (ElementTree.ParseError, LookupError, ValueError):
-        return Packet(faults=("its XMP is damaged, and was left out",))
-    properties: Structure = {}
-    too_deep = []
+        return replace(earlier, faults=(*earlier.faults, "its XMP is damaged, and was left out"))
+    properties, too_deep = dict(earlier.properties), []
     for description in next(document.iter(f"{RDF}RDF"), ()):
         for name, node in reader.members(description):
             try:
                 if name != "rdf:value" and (value := kept(reader.value(node), bool, str.strip)):
                     properties.setdefault(name, shaped(name, value))
             except _TooDeepError:
-                too_deep.append(name)
-    faults = [
-        f"its XMP is nested more than {MAX_DEPTH} deep in {name}, which was left out" for name in too_deep
-    ]
-    return Packet(properties, reader.namespaces, tuple(faults[:1]))
+                too_deep.append(f"its XMP is nested more than {MAX_DEPTH} deep in {name}, which was left out")
+    return Packet(properties, reader.namespaces, (*earlier.faults, *too_deep[:1]))
 
 
 def _element(name: str, value: Value, prefixes: set[str]) -> str:

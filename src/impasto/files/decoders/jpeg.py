@@ -29,19 +29,19 @@ HARMLESS = re.compile(r"(\d+) extraneous bytes|Invalid SOS parameters")
 MISSING = "the file is damaged (part of its picture data is missing); get a whole copy"
 
 
-def _rebuilt(segments: list[Segment], edit: Callable[[Segment], bytes]) -> bytes:
+def _rebuilt(segments: list[Segment], edit: Callable[[bytes], bytes]) -> bytes:
     """Only what decoding needs, with each scan's data as `edit` gives it."""
     parts = (
-        each.header + (edit(each) if each.marker == START_OF_SCAN else b"")
+        each.header + (edit(each.data) if each.marker == START_OF_SCAN else b"")
         for each in segments
         if each.marker in (*FRAMES, *TABLES, START_OF_SCAN)
     )
     return START + b"".join(parts) + END
 
 
-def _with_filler(scan: Segment) -> bytes:
+def _with_filler(data: bytes) -> bytes:
     """Filler after each interval and in one interval more, under restart markers that count without a gap."""
-    intervals = [*RESTART.split(scan.data), b""]
+    intervals = [*RESTART.split(data), b""]
     ends = (FILLER + bytes((0xFF, 0xD0 + number % 8)) for number in range(len(intervals)))
     return b"".join(interval.rstrip(b"\xff") + end for interval, end in zip(intervals, ends, strict=True))
 
@@ -71,7 +71,7 @@ def _check_header(frame: Segment, scans: list[Segment]) -> None:
 
 
 def _check_data(segments: list[Segment], frame: Segment, last: Segment) -> None:
-    plain, is_left_over = _rebuilt(segments, lambda scan: scan.data), False
+    plain, is_left_over = _rebuilt(segments, lambda data: data), False
     try:
         picture = _fingerprint(plain, "warning")
     except vips.Error as error:
@@ -81,12 +81,21 @@ def _check_data(segments: list[Segment], frame: Segment, last: Segment) -> None:
         is_left_over = int(warning[1] or 0) >= LEFT_OVER and bytes(LEFT_OVER // 2) + b"\xff" not in plain
     if frame.marker >= FIRST_ARITHMETIC:  # That coding may rightly end before its last block does.
         return
-    if _fingerprint(_rebuilt(segments, _with_filler)) != picture:
+
+    def is_whole_without(count: int) -> bool:
+        """Whether the picture needs neither that many of the last bytes nor any filler."""
+        cut = [
+            each._replace(data=each.data[: len(each.data) - count]) if each is last else each
+            for each in segments
+        ]
+        return _fingerprint(_rebuilt(cut, _with_filler)) == picture
+
+    # Zeros at the end are all data or all padding. If only some are needed, they stand in for missing data.
+    zeros = len(last.data) - len(last.data.rstrip(b"\0"))
+    if not is_whole_without(0) or (zeros > 4 and is_whole_without(2) and not is_whole_without(zeros - 2)):
         raise InputError(MISSING)
-    if len(last.data) > LEFT_OVER and len(set(last.data[-LEFT_OVER:])) > LEFT_OVER // 2:
-        shortened = _rebuilt(segments, lambda scan: scan.data[:-LEFT_OVER] if scan is last else scan.data)
-        is_left_over |= _fingerprint(shortened) == picture
-    if is_left_over:  # The decoder lost its place, and so came to the last block too soon.
+    if is_left_over or (len(set(last.data[-LEFT_OVER:])) > LEFT_OVER // 2 and is_whole_without(LEFT_OVER)):
+        # The decoder lost its place, and so came to the last block too soon.
         raise InputError("the file is damaged (picture data is left over); if it looks right, save it as PNG")
 
 
@@ -100,16 +109,12 @@ def _bodies(segments: list[Segment], marker: int, prefix: bytes = b"") -> list[b
 
 def _carried(segments: list[Segment], packet: bytes | None) -> vips.Fields:
     """The blocks that may span segments, of which libvips reads only the first."""
-    fields: vips.Fields = {vips.IPTC: b"".join(_bodies(segments, APP13, iptc.PHOTOSHOP))}
-    # Each part starts with the whole's digest and length, and its own offset.
-    if packet and (
-        parts := sorted(part for part in _bodies(segments, APP1, EXTENDED_XMP) if part[:32] in packet)
-    ):
-        fields[vips.XMP] = b"<both>%b%b</both>" % (
-            packet.rstrip(b"\0"),
-            b"".join(part[40:] for part in parts),
-        )
-    return fields
+    # Each part starts with a digest that the main packet names, the whole's length, and its own offset.
+    parts = sorted(part for part in _bodies(segments, APP1, EXTENDED_XMP) if part[:32] in (packet or b""))
+    return {
+        vips.IPTC: b"".join(_bodies(segments, APP13, iptc.PHOTOSHOP)),
+        vips.EXTENDED_XMP: b"".join(part[40:] for part in parts),
+    }
 
 
 def decode(file: Snapshot, limit: int) -> Decoded:

@@ -49,6 +49,7 @@ class _Header(NamedTuple):
     is_grey: bool = False
     profile: bytes | None = None
     has_packed_profile: bool = False
+    is_lossy: bool = True
 
 
 def _size(bits: _Bits) -> Size:
@@ -119,13 +120,26 @@ def _header(stream: bytes) -> _Header:
     is_animated, depth = bool(bits.take()) and _skip_extra_fields(bits), _depth(bits)
     bits.take()
     extras = [_extra_channel(bits) for _ in range(bits.choice((0, 0), (0, 1), (4, 2), (12, 1)))]
-    bits.take()
-    header = _Header(size, is_animated, depth, extras)
+    header = _Header(size, is_animated, depth, extras, is_lossy=bool(bits.take()))
     if bits.take():
         return header
     is_packed, grey = bits.take(), bits.enum() == GREY
     profile = None if is_packed else _profile(bits, grey=grey)
     return header._replace(is_grey=grey, profile=profile, has_packed_profile=bool(is_packed))
+
+
+def _packed_profile(content: bytes, header: _Header) -> bytes:
+    """An ICC profile is coded as the pixels are, and imagecodecs does not hand it over."""
+    if header.is_lossy:  # Its pixels would come in linear sRGB, with steps and without the wider colours.
+        raise InputError("lossy JPEG XL with an ICC profile cannot be read; convert it to PNG with djxl")
+    try:
+        import pillow_jxl
+    except ImportError:
+        raise InputError(
+            "JPEG XL with an ICC profile needs an extra; in Impasto's folder, run: pip install '.[jxl]'"
+        ) from None
+    _, _, _, profile, _ = pillow_jxl.Decoder()(content)
+    return bytes(profile)
 
 
 def _image(content: bytes, header: _Header) -> vips.Image:
@@ -153,13 +167,12 @@ def decode(file: Snapshot, limit: int) -> Decoded:
         return jpeg.decode(
             file.with_content(bytes(imagecodecs.jpegxl_decode_jpeg(content, numthreads=1))), limit
         )
-    if header.has_packed_profile:
-        raise InputError("the ICC profile in a JPEG XL file cannot be read; convert it to PNG with djxl")
+    profile = _packed_profile(content, header) if header.has_packed_profile else header.profile
     for kind, body in found:
         if kind == b"brob" and (inner := bytes(body[:4])) in (b"Exif", b"xml "):
             others[inner] = memoryview(imagecodecs.brotli_decode(bytes(body[4:]), out=MAX_PACKED_BYTES))
     tags = bytes(others.get(b"Exif", b""))
-    fields: vips.Fields = {vips.PROFILE: header.profile, vips.XMP: bytes(others.get(b"xml ", b""))}
+    fields: vips.Fields = {vips.PROFILE: profile, vips.XMP: bytes(others.get(b"xml ", b""))}
     fields |= {vips.EXIF: tags[4 + int.from_bytes(tags[:4]) :], "orientation": 1}
     notices = ("used the first of its frames",) if header.is_animated else ()
     return Decoded(vips.with_fields(_image(content, header), fields), notices=notices)
