@@ -13,6 +13,10 @@ class InputError(ImpastoError):
     """A file or array is missing, damaged or unusable."""
 
 
+class PassedOver(InputError):
+    """A picture that was found in a folder is in a format that cannot be read. It fails no batch."""
+
+
 class OptionError(ImpastoError, ValueError):
     """A setting is out of range or contradicts another."""
 

@@ -274,6 +274,14 @@ class EncodingOptions(TypedDict, total=False):
         str | None,
         Option("Where the folder that holds an IIIF set is served.", metavar="URL", recorded_in="Encoding"),
     ]
+    metadata: Annotated[
+        str,
+        Option(
+            "What to carry over from the input: credits, all (with any GPS position) or none.",
+            "credits",
+            choices=("credits", "all", "none"),
+        ),
+    ]
 
 
 class WritingOptions(TypedDict, total=False):

@@ -10,7 +10,7 @@ from typing import Any, Unpack, overload
 import PIL.Image
 from numpy.typing import NDArray
 
-from impasto.errors import needs_extra
+from impasto.errors import InputError, PassedOver, needs_extra
 from impasto.files.scan import Source, StrPath
 from impasto.jobs.batch import Outcome, run_batch
 from impasto.jobs.in_memory import in_form_of
@@ -131,10 +131,17 @@ class Upscaler:
         """Enlarge files, and the images in folders, into a folder or else beside themselves.
 
         Each input maps to its result, or to the error that stopped it and no other. Calling again resumes.
+        A picture in a folder whose format cannot be read is left out, with a warning.
         """
         output = None if folder is None else f"{Path(folder)}{os.sep}"
+        results = {}
         with closing(self.upscale_each(inputs, output, scale, **options)) as outcomes:
-            return dict(outcomes)
+            for path, outcome in outcomes:
+                if isinstance(outcome, PassedOver):
+                    warnings.warn(str(outcome), stacklevel=2)
+                else:
+                    results[path] = outcome
+        return results
 
     def upscale_each(
         self,
@@ -146,10 +153,15 @@ class Upscaler:
         """As `upscale_files`, but each input is yielded with its outcome as soon as that is known.
 
         `output` is read as the command's `-o` is: it names one input's result, or else a folder.
+        A picture in a folder whose format cannot be read is yielded with `PassedOver`.
         """
         resolved = self._resolve(scale, options, FileOptions)
         paths = [Path(inputs)] if isinstance(inputs, str | os.PathLike) else [*map(Path, inputs)]
-        assignments = assign(paths, output, resolved)
+        unread: dict[Path, InputError] = {}
+        assignments = assign(paths, output, resolved, unread.__setitem__)
+        yield from unread.items()
+        if not assignments:
+            raise InputError(f"{', '.join(map(str, paths))}: no images there to enlarge")
         with self._writer(resolved) as executor:
             yield from run_batch(assignments, resolved, self._method, executor)
 

@@ -1,9 +1,10 @@
 import struct
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 import pyvips
-from helpers import save, small
+from helpers import consistency, save, small
 from PIL import Image, IptcImagePlugin
 from PIL.ExifTags import IFD, Base
 
@@ -92,14 +93,33 @@ def test_the_physical_size_holds(enlarge, here, source_name, name):
     assert tuple(map(float, stated)) == pytest.approx((600, 400), abs=0.6)
 
 
+@pytest.mark.parametrize("method", ["texture", "esr", "hft", "bicubic"])
+def test_oblong_pixels_print_in_their_true_shape(here, method):
+    path = save(here / "a.tif", small(48, 24), dpi=(200, 100))
+    impasto.upscale_file(path, "out.tif", method=method, print_size="1x1in", ppi=120)
+    result = Image.open("out.tif")
+    assert (result.size, result.info["dpi"]) == ((120, 120), (120, 120))
+    assert consistency(np.asarray(result), small(48, 24)) > 32
+
+
+def test_one_resolution_makes_oblong_pixels_square(here):
+    path = save(here / "a.png", small(48, 24), dpi=(200, 100))
+    assert impasto.upscale(path, 2, method="bicubic", ppi=300).shape == (96, 96, 3)
+    assert impasto.upscale(path, 2, method="bicubic").shape == (48, 96, 3)
+
+
 def test_bulky_xmp_makes_room_for_credits_and_the_record(here):
     bulky = PACKET.replace(b"<dc:title>", b"<m:blob>" + b"x" * 100_000 + b"</m:blob><dc:title>")
-    impasto.upscale_file(save(here / "a.webp", xmp=bulky), "out.jpg", 2)
+    impasto.upscale_file(save(here / "a.webp", xmp=bulky), "out.jpg", 2, metadata="all")
     assert credits_of(here / "out.jpg") == CREDITS
     assert xmp.read(packet_of(here / "out.jpg"), "impasto")["Factor"] == "2"
 
 
 @pytest.mark.parametrize("packet", [b"<broken", b'<!DOCTYPE x [<!ENTITY a SYSTEM "in.png">]><x>&a;</x>'])
 def test_damaged_metadata_does_not_stop_the_job(here, packet):
-    impasto.upscale_file(save(here / "a.jpg", xmp=packet, exif=b"Exif\0\0junk"), "out.jpg", 2)
+    result = impasto.upscale_file(save(here / "a.jpg", xmp=packet, exif=b"Exif\0\0junk"), "out.jpg", 2)
+    assert [notice.partition(",")[0] for notice in result.notices] == [
+        "its XMP is damaged",
+        "its EXIF is damaged",
+    ]
     assert xmp.read(packet_of(here / "out.jpg"), "impasto")["Factor"] == "2"

@@ -177,18 +177,30 @@ def test_a_folders_housekeeping_is_passed_over(here):
     assert [path.parent.name for path in images_in(here)] == ["#1 choice", "@home"]
 
 
-def test_what_cannot_be_read_in_a_folder_is_reported(here, monkeypatch):
+def test_a_batch_names_the_formats_that_it_passes_over(cli, here):
+    save(here / "scans/a.png")
+    others = {"a.pdf": b"%PDF", "b.svg": b"<svg/>", "c.CR3": b"?", "notes.txt": b"notes"}
+    for name, content in others.items():
+        (here / "scans" / name).write_bytes(content)
+    lines = cli("upscale", "scans", "-o", "large", "--method=bicubic").err.splitlines()
+    named = [("a.pdf", "PDF"), ("b.svg", "SVG"), ("c.CR3", "camera raw")]
+    assert all(name in line and kind in line for (name, kind), line in zip(named, lines, strict=True))
+    with pytest.warns(UserWarning, match="passed over"):
+        assert len(impasto.Upscaler(method="bicubic").upscale_files("scans", "large")) == 1
+
+
+@pytest.mark.linux
+def test_a_batch_goes_on_past_what_it_cannot_open(cli, here, monkeypatch):
     def scandir(folder, real=os.scandir):
-        if folder.name == "locked":
+        if str(folder).endswith("locked"):
             raise PermissionError(13, "Permission denied")
         return real(folder)
 
-    for name in ("locked/a.png", "z/a.png"):
+    for name in ("scans/locked/a.png", "scans/z/a.png", "locked/a.png", f"scans/{'y' * 251}.png"):
         save(here / name)
-    for name, content in {"a.pdf": b"%PDF", "b.svg": b"<svg/>", "c.CR3": b"?", "notes.txt": b"notes"}.items():
-        (here / name).write_bytes(content)
+    (here / "loop.png").symlink_to("loop.png")
     monkeypatch.setattr(os, "scandir", scandir)
-    reports = []
-    assert list(images_in(here, lambda _, error: reports.append(str(error)))) == [here / "z/a.png"]
-    causes = ["a.pdf: PDF", "b.svg: SVG", "c.CR3: camera raw", "locked: permission denied"]
-    assert all(cause in report for cause, report in zip(causes, reports, strict=True))
+    status, out, err = cli.attempt("upscale", "scans", "locked", "loop.png", "x" * 300, "--method=bicubic")
+    causes = ["permission denied", "permission denied", "too long", "symbolic links", "too long"]
+    assert all(cause in line for cause, line in zip(causes, err.splitlines(), strict=True))
+    assert (status, "1 written" in out, (here / "scans/z/a-8x.png").exists()) == (1, True, True)

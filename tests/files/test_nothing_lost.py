@@ -45,6 +45,11 @@ def contents(folder):
     return {name: (folder / name).read_bytes() for name in files_in(folder)}
 
 
+def open_files(folder):
+    targets = map(os.path.realpath, Path("/proc/self/fd").iterdir())
+    return [each for each in targets if each.startswith(str(folder)) and Path(each).name != staging.LOCK]
+
+
 def test_a_folder_that_only_looks_like_a_tile_set(cli, here, source):
     save(here / "shop/full/front.jpg")
     (here / "shop/info.json").write_text('{"open": "9 to 5"}')
@@ -201,10 +206,7 @@ def test_nothing_is_open_when_it_is_removed_or_replaced(here, name, fails, monke
 
     def watching(action):
         def watched(*arguments, **options):
-            targets = [os.path.realpath(each) for each in Path("/proc/self/fd").iterdir()]
-            still_open.append(
-                [each for each in targets if each.startswith(str(here)) and Path(each).name != "lock"]
-            )
+            still_open.append(open_files(here))
             return action(*arguments, **options)
 
         return watched
@@ -221,6 +223,17 @@ def test_nothing_is_open_when_it_is_removed_or_replaced(here, name, fails, monke
         make(name, 5, source, overwrite=True, progress=progress)
     assert still_open
     assert not any(still_open)
+
+
+@pytest.mark.linux
+@pytest.mark.parametrize("suffix", ["jpg", "png", "tif", "webp", "gif", "avif", "jp2", "bmp"])
+def test_even_a_large_input_is_not_kept_open(here, suffix, monkeypatch):
+    """So the viewer can delete the files that were dropped on it."""
+    monkeypatch.setattr(snapshot, "MAX_HELD_BYTES", 0)
+    scan = open_scan(save(here / f"a.{suffix}"))
+    assert not open_files(here)
+    scan.pixels()
+    assert not open_files(here)
 
 
 @pytest.mark.parametrize("name", ["a.jpg", "a.png", "a.tif", "a.webp", "a.bmp"])
@@ -267,11 +280,10 @@ def test_a_drive_that_reports_inode_0(here, source, monkeypatch):
     ],
     ids=["long name", "long folder", "looping name", "looping folder"],
 )
-def test_names_that_the_system_rejects(here, name, suffix, cause):
+def test_names_that_the_system_rejects(cli, here, source, name, suffix, cause):
     for loop in ("loop.png", "loop.dzi"):
         (here / loop).symlink_to(loop)
-    with pytest.raises(impasto.OutputError, match=cause):
-        make(name + suffix, overwrite=True)
+    assert cause in cli.refuses("upscale", source, "-o", name + suffix, "--method=bicubic", "--overwrite")
 
 
 @pytest.mark.linux

@@ -105,6 +105,13 @@ def test_all_keeps_everything_in_its_own_type(photograph):
     assert Image.open("out.jpg").getexif().get_ifd(IFD.Exif)[Base.DateTimeOriginal] == DATE
 
 
+def test_an_output_with_other_metadata_is_not_done(cli, photograph):
+    job = "upscale", photograph, "-o", "out.jpg", "--method=bicubic"
+    cli(*job, "--metadata=all")
+    assert "Already done" in cli(*job, "--metadata=all").out
+    assert "--overwrite" in cli.refuses(*job)
+
+
 def test_none_keeps_only_the_profile_and_the_record(here, photograph):
     for name in FILES:
         content = make(photograph, name, metadata="none").path.read_bytes()

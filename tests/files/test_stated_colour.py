@@ -119,6 +119,12 @@ def test_hdr_is_refused_by_name(enlarge, here, name, transfer, curve):
     assert f"HDR ({curve})" in enlarge.refusal(with_code_points(here / name, VIVID, 9, transfer))
 
 
+def test_floats_past_white_get_a_notice(enlarge, here):
+    tifffile.imwrite("a.tif", (VIVID / 150).astype(np.float32))
+    assert load(enlarge(here / "a.tif")).max() == 65535
+    assert "HDR highlights" in enlarge.notices
+
+
 def test_a_png_in_video_range(enlarge, here):
     content = save(here / "a.png", (VIVID / 255 * 219 + 16).round().astype(np.uint8)).read_bytes()
     (here / "a.png").write_bytes(content[:33] + png_chunk(b"cICP", bytes([1, 13, 0, 0])) + content[33:])
@@ -160,6 +166,17 @@ def test_linear_light_looks_as_its_srgb_copy_does(enlarge, here, method):
     result = enlarge(in_linear_light(here / "a.tif", lamps()), "out.webp")
     assert decibels(seen(result), expected) > 40
     assert seen(result).min() >= int(expected.min()) - 3
+
+
+@pytest.mark.parametrize("grey", [False, True])
+def test_linear_light_comes_back_under_its_own_profile(enlarge, here, grey):
+    profile, pixels = (icc.matrix_profile("linear", 1, None), lamps()[..., 1]) if grey else (LINEAR, lamps())
+    path = in_linear_light(here / "a.tif", pixels, profile)
+    expected = icc.srgb_to_linear(impasto.upscale(pixels, 4, method="bicubic") / 255)
+    with tifffile.TiffFile(enlarge(path, "out.tif")) as file:
+        assert file.pages.first.iccprofile == profile
+        assert decibels(file.asarray(), expected) > 50
+    assert decibels(impasto.upscale(path, 4, method="bicubic"), expected) > 50
 
 
 def test_nearly_linear_light_is_converted(enlarge, here):

@@ -1,3 +1,4 @@
+import errno
 import json
 import os
 from pathlib import Path
@@ -61,6 +62,16 @@ def test_wide_strips_that_wait_on_disk_come_back_the_same(source, monkeypatch):
     assert (
         largest_gap(load(impasto.upscale_file(source, "out.png", 32).path), impasto.upscale(source, 32)) == 0
     )
+
+
+def test_a_strip_that_finds_the_temporary_folder_full(source, monkeypatch):
+    def full():
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(strips, "STRIP_MEMORY", 1000)
+    monkeypatch.setattr(strips.tempfile, "TemporaryFile", full)
+    with pytest.raises(impasto.OutputError, match="the temporary folder is full"):
+        impasto.upscale_file(source, "out.png", method="bicubic")
 
 
 def test_deep_zoom(cli, here, source):

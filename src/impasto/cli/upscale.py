@@ -11,7 +11,7 @@ import click
 from impasto.cli.flags import CommandWithOptions
 from impasto.cli.options import PATH
 from impasto.cli.terminal import progress_bar, tell
-from impasto.errors import ImpastoError, printable
+from impasto.errors import ImpastoError, PassedOver, printable
 from impasto.options import FileOptions, UpscalerCall, only, resolve
 
 if TYPE_CHECKING:
@@ -48,16 +48,18 @@ def command(inputs: Sequence[Path], output: str | None, **given: Any) -> None:
     """Enlarge images, or folders of them."""
     began, options = time.perf_counter(), resolve(given)  # A bad option is refused before the slow imports.
 
+    from impasto.files.folders import is_folder
     from impasto.upscaler import Upscaler
 
     upscaler = Upscaler(options["references"], **only(given, UpscalerCall))
-    is_batch, dry_run = len(inputs) > 1 or inputs[0].is_dir(), options["dry_run"]
+    is_batch, dry_run = len(inputs) > 1 or is_folder(inputs[0]), options["dry_run"]
     outcomes = {}
     with progress_bar() as show:
         call = only(given, FileOptions) | {"progress": lambda done: show("Enlarging", done)}
         with closing(upscaler.upscale_each(inputs, output, **call)) as batch:
             for source, outcome in batch:
-                outcomes[source] = outcome
+                if not isinstance(outcome, PassedOver):
+                    outcomes[source] = outcome
                 if isinstance(outcome, ImpastoError):
                     if not is_batch:
                         raise outcome

@@ -96,6 +96,12 @@ def from_array(array: NDArray[Any], limit: int) -> Decoded:
     return Decoded(vips.from_array(array))
 
 
+def clipping(samples: NDArray[Any]) -> tuple[str, ...]:
+    """A notice, if floats go past white as those of an HDR picture do."""
+    is_clipped = samples.dtype.kind == "f" and samples.max() > 1.01
+    return ("its values above 1 (HDR highlights) were clipped to white",) if is_clipped else ()
+
+
 def from_lab(samples: NDArray[Any]) -> vips.Image:
     """From 8 or 16 bits, with a* and b* signed."""
     white = np.iinfo(samples.dtype).max

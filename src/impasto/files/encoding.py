@@ -11,7 +11,6 @@ import numpy as np
 from impasto.errors import InputError, os_reason, require
 from impasto.files import colour, formats, icc, vips, xmp
 from impasto.files.formats import Format
-from impasto.files.metadata import LEVELS
 from impasto.files.picture import Picture
 
 QUALITY = {formats.JPEG: 95, formats.AVIF: 90, formats.DEEP_ZOOM: 92, formats.IIIF: 92}
@@ -61,7 +60,6 @@ class Encoding:
     def __post_init__(self) -> None:
         format, title, space = self.format, self.format.title, colour.space(self.profile)
         require(format.lossy or not self.quality, f"{title} is lossless and has no quality; leave it out")
-        require(self.metadata in LEVELS, f"the metadata to carry must be one of {', '.join(LEVELS)}")
         require(format.deep or self.depth != 16, f"{title} holds 8 bits only; use TIFF or PNG")
         require(format == formats.TIFF or not self.pyramid, "only a TIFF can be a pyramid; use a .tif name")
         require(not format.tiled or self.profile in (None, SRGB), "tiles are sRGB; leave out the profile")
@@ -76,9 +74,9 @@ class Encoding:
     def is_deep(self, picture: Picture) -> bool:
         return self.format.deep and (self.depth == 16 if self.depth else picture.is_deep)
 
-    def notices(self, picture: Picture, record: xmp.Properties | None = None) -> Iterator[str]:
+    def notices(self, picture: Picture, record: xmp.Properties) -> Iterator[str]:
         """What the format cannot keep beside the record."""
-        yield from picture.metadata.for_output(self.metadata, self.format, record or {}).notices
+        yield from picture.metadata.for_output(self.metadata, self.format, record).notices
         if picture.alpha is not None and not self.format.alpha:
             yield f"flattened on white, as {self.format.title} has no transparency"
         if picture.is_deep and not self.format.deep:

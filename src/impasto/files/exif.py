@@ -3,7 +3,7 @@
 import io
 import struct
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager
 from typing import IO, NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ BYTE, ASCII, SHORT, LONG, RATIONAL, UNDEFINED, LONG8, UTF8 = 1, 2, 3, 4, 5, 7, 1
 DTYPES = {BYTE: "u1", ASCII: "u1", SHORT: "u2", LONG: "u4", RATIONAL: "2u4", 6: "i1", UNDEFINED: "u1"}
 DTYPES |= {8: "i2", 9: "i4", 10: "2i4", 11: "f4", 12: "f8", 13: "u4", LONG8: "u8", 18: "u8", UTF8: "u1"}
 UNICODE = b"UNICODE\0"  # It marks a comment in UTF-16, in the file's byte order.
+DAMAGED = "its EXIF is damaged, and what could not be read was left out"
 MAX_TAG_BYTES = 2**17
 MAX_DIRECTORY_BYTES = 2**22  # Many tags may point to the same bytes.
 
@@ -103,8 +104,17 @@ def _directory(file: IO[bytes], layout: _Layout, place: int) -> Iterator[tuple[i
             yield code, _reordered(Tag(type, value[:length]), layout.order)
 
 
-def read(file: IO[bytes]) -> Tags:
-    """The tags of the main picture in a TIFF or an EXIF block, as far as they can be read."""
+@contextmanager
+def _noting_damage(faults: list[str] | None) -> Iterator[None]:
+    try:
+        yield
+    except (struct.error, ValueError, OverflowError, OSError):
+        if faults is not None and DAMAGED not in faults:
+            faults.append(DAMAGED)
+
+
+def read(file: IO[bytes], faults: list[str] | None = None) -> Tags:
+    """The tags of the main picture in a TIFF or an EXIF block. `faults` is told if some cannot be found."""
     tags: Tags = {}
 
     def follow(directory: int, place: int) -> None:
@@ -112,17 +122,17 @@ def read(file: IO[bytes]) -> Tags:
         pointers = {child: found.pop(child) for child in CHILDREN.get(directory, ()) if child in found}
         tags.update({(directory, code): tag for code, tag in found.items()})
         for child, pointer in pointers.items():
-            with suppress(struct.error, ValueError, OverflowError, OSError):
+            with _noting_damage(faults):
                 follow(child, int(pointer.numbers[0]))
 
-    with suppress(struct.error, ValueError, OverflowError, OSError):
+    with _noting_damage(faults):
         layout = _Layout.of(file)
         follow(MAIN, _number(file, layout.offset.size, layout.offset))
     return tags
 
 
-def parse(block: bytes | None) -> Tags:
-    return read(io.BytesIO((block or b"").removeprefix(PREFIX)))
+def parse(block: bytes | None, faults: list[str] | None = None) -> Tags:
+    return read(io.BytesIO(block.removeprefix(PREFIX)), faults) if block else {}
 
 
 def _append(file: IO[bytes], content: bytes) -> int:

@@ -6,7 +6,7 @@ import stat
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from impasto.errors import InputError, os_reason
+from impasto.errors import InputError, PassedOver, os_reason
 from impasto.files.signatures import START_BYTES, SUFFIXES, UnreadableFormatError, decoder_for
 
 HOUSEKEEPING = re.compile(
@@ -16,6 +16,13 @@ HOUSEKEEPING = re.compile(
     re.IGNORECASE,
 )
 """Where systems, network drives and photo catalogues keep thumbnails, snapshots and deleted files."""
+
+Report = Callable[[Path, InputError], object]
+
+
+def is_folder(path: Path | str) -> bool:
+    """Unlike `Path.is_dir`, it does not raise for a name that is too long, or a place that is closed."""
+    return os.path.isdir(path)  # noqa: PTH112
 
 
 def _has_image_content(path: Path) -> bool:
@@ -54,7 +61,7 @@ def _entries(folder: Path) -> list[os.DirEntry[str]]:
         return sorted(entries, key=lambda entry: Path(entry.name))
 
 
-def _images(entries: list[os.DirEntry[str]], report: Callable[[Path, InputError], object]) -> Iterator[Path]:
+def _images(entries: list[os.DirEntry[str]], report: Report) -> Iterator[Path]:
     for entry in entries:
         path = Path(entry.path)
         try:
@@ -65,17 +72,17 @@ def _images(entries: list[os.DirEntry[str]], report: Callable[[Path, InputError]
             elif path.is_file() and is_image(path):
                 yield path
         except UnreadableFormatError as error:
-            report(path, UnreadableFormatError(f"{path}: {error}"))
+            report(path, PassedOver(f"{path}: passed over, since {error}"))
         except OSError as error:
             report(path, InputError(f"{path}: {os_reason(error)}; make it readable, or move it"))
 
 
 def _raise_faults(_: Path, error: InputError) -> None:
-    if not isinstance(error, UnreadableFormatError):
+    if not isinstance(error, PassedOver):
         raise error
 
 
-def images_in(folder: Path, report: Callable[[Path, InputError], object] = _raise_faults) -> Iterator[Path]:
+def images_in(folder: Path, report: Report = _raise_faults) -> Iterator[Path]:
     """Images in a folder and its subfolders, sorted, without hidden files, housekeeping and tile sets.
 
     `report` is told of each subfolder that cannot be read, and of each picture in a format that cannot.

@@ -14,7 +14,6 @@ from impasto.errors import OutputError
 from impasto.files import exif, iptc, vips, vocabulary, xmp
 from impasto.files.formats import Format
 
-LEVELS = ("credits", "all", "none")
 MAX_BLOCK_BYTES = 60_000  # For EXIF and IPTC, each of which must fit in one segment of a JPEG.
 NAMED_IN_NOTICE = 5
 IIM_FRAME = (iptc.CHARACTER_SET, iptc.VERSION)
@@ -84,18 +83,21 @@ class Metadata:
         packet = xmp.parse(vips.field(image, vips.EXTENDED_XMP), xmp.parse(vips.field(image, vips.XMP)))
         stale = {name for name in packet.properties if vocabulary.STALE_XMP.fullmatch(packet.full_name(name))}
         properties = {name: value for name, value in packet.properties.items() if name not in stale}
-        tags = {key: _typed(key, tag) for key, tag in exif.parse(vips.field(image, vips.EXIF)).items()}
+        faults = list(packet.faults)
+        tags = {
+            key: _typed(key, tag) for key, tag in exif.parse(vips.field(image, vips.EXIF), faults).items()
+        }
         records = iptc.parse(vips.field(image, vips.IPTC))
         return cls(
             replace(packet, properties=properties),
             {key: tag for key, tag in tags.items() if tag and vocabulary.is_lasting_tag(*key)},
             {key: values for key, values in records.items() if vocabulary.is_lasting_dataset(*key)},
             texts,
-            packet.faults,
+            tuple(faults),
         )
 
     def for_output(self, level: str, format: Format, record: xmp.Properties) -> "Metadata":
-        """What an output carries at one of the `LEVELS`, with its record, and notices of what is lost."""
+        """What an output carries for `credits`, `all` or `none`, with its record and notices of any loss."""
         chosen = self if level == "all" else Metadata() if level == "none" else self._credits()
         return chosen._gathered()._within(format, {name: xmp.shaped(name, record[name]) for name in record})
 

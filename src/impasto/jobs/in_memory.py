@@ -13,11 +13,12 @@ from impasto.render.plan import Plan
 
 
 def in_form_of(source: Source, pixels: Pixels, plan: Plan) -> NDArray[Any] | PIL.Image.Image:
+    pixels, profile = plan.picture.as_stored(pixels)
     is_flat = source.ndim == 2 if isinstance(source, np.ndarray) else pixels.shape[2] == 1
     array = pixels[..., 0] if is_flat else pixels
     if isinstance(source, PIL.Image.Image):
         image = PIL.Image.fromarray(array)
-        image.info["icc_profile"] = plan.picture.profile or srgb_profile(grey=pixels.shape[2] < 3)
+        image.info["icc_profile"] = profile or srgb_profile(grey=pixels.shape[2] < 3)
         if plan.geometry.ppi:
             image.info["dpi"] = plan.geometry.ppi
         return image

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from impasto.errors import InputError, OptionError
 from impasto.files import formats
-from impasto.files.folders import images_in, is_tile_folder
+from impasto.files.folders import Report, images_in, is_folder, is_tile_folder
+from impasto.files.staging import real_path
 from impasto.files.tilesets import tiles_of
 from impasto.jobs.provenance import read_record
 from impasto.options import DEFAULT_SCALE, FOR_ONE_PICTURE, Options
@@ -48,17 +49,22 @@ def _beside(source: Path, options: Options) -> Path:
     return source.with_name(source.stem + _mark(options) + _suffix(source, options))
 
 
-def _sources(inputs: Sequence[Path], folder: Path | None) -> Iterator[tuple[Path, Path]]:
+def _sources(inputs: Sequence[Path], folder: Path | None, report: Report) -> Iterator[tuple[Path, Path]]:
     """Each image, with the subfolder that its output goes to."""
-    several = sum(path.is_dir() for path in inputs) > 1
+    several = sum(is_folder(path) for path in inputs) > 1
     for path in inputs:
-        if not path.is_dir():
+        if not is_folder(path):
             yield path, Path()
             continue
-        outputs = folder.resolve() if folder and path.resolve() in folder.resolve().parents else None
-        for image in images_in(path):
-            if outputs not in image.resolve().parents and not read_record(image):
-                yield image, Path(path.resolve().name if several else "", image.parent.relative_to(path))
+        outputs = real_path(folder) if folder and real_path(path) in real_path(folder).parents else None
+        try:
+            images = images_in(path, report)
+        except InputError as error:
+            report(path, error)
+            continue
+        for image in images:
+            if outputs not in real_path(image).parents and not read_record(image):
+                yield image, Path(real_path(path).name if several else "", image.parent.relative_to(path))
 
 
 def _key(path: Path) -> str:
@@ -96,28 +102,27 @@ def _told_apart(wanted: list[Assignment], options: Options) -> list[Assignment]:
 
 
 def _is_folder_name(output: str) -> bool:
-    return output.endswith(("/", os.sep)) or (Path(output).is_dir() and not is_tile_folder(Path(output)))
+    return output.endswith(("/", os.sep)) or (is_folder(output) and not is_tile_folder(Path(output)))
 
 
-def assign(inputs: Sequence[Path], output: str | None, options: Options) -> list[Assignment]:
+def assign(inputs: Sequence[Path], output: str | None, options: Options, report: Report) -> list[Assignment]:
     """An output for each image among files and folders.
 
     `output` names one file's result, or else a folder. Without it, results go beside their inputs.
+    `report` is told of what cannot be read in the folders.
     """
     if output and not _is_folder_name(output):
-        if len(inputs) == 1 and not inputs[0].is_dir():
+        if len(inputs) == 1 and not is_folder(inputs[0]):
             return [Assignment(inputs[0], Path(output))]
-        if formats.by_suffix(Path(output)) or Path(output).is_file():
+        if formats.by_suffix(Path(output)) or os.path.isfile(output):  # noqa: PTH113 - it never raises
             raise OptionError(f"{output}: several pictures need a folder to go to, not a file; name a folder")
     folder = Path(output) if output else None
     wanted: dict[Path, Assignment] = {}
-    for source, subfolder in _sources(inputs, folder):
+    for source, subfolder in _sources(inputs, folder, report):
         destination = _beside(source, options)
-        if folder and (folder / subfolder).resolve() != source.parent.resolve():
+        if folder and real_path(folder / subfolder) != real_path(source.parent):
             destination = folder / subfolder / (source.stem + _suffix(source, options))
-        wanted.setdefault(source.resolve(), Assignment(source, destination))
-    if not wanted:
-        raise InputError(f"{', '.join(map(str, inputs))}: no images there to enlarge")
+        wanted.setdefault(real_path(source), Assignment(source, destination))
     for name, option in FOR_ONE_PICTURE.items():
         if len(wanted) > 1 and not option.is_default(options.get(name)):
             raise OptionError(f"{option.spelling} belongs to one picture; name only one")

@@ -1,6 +1,5 @@
 """One output: every check that can be made before the work, and then the work."""
 
-import os
 import time
 from collections.abc import Generator, Iterator
 from contextlib import closing
@@ -14,6 +13,7 @@ from impasto.files import formats
 from impasto.files.encoding import Encoding
 from impasto.files.metadata import Metadata
 from impasto.files.scan import Source
+from impasto.files.staging import real_path
 from impasto.files.write import Tags, write
 from impasto.jobs.destination import Originals, check_destination
 from impasto.jobs.input import Input
@@ -58,7 +58,7 @@ def _overall(progress: Progress, number: int, count: int, done: float) -> None:
 
 def _check_map(path: Path, destination: Path) -> None:
     require(formats.by_suffix(path) == formats.PNG, f"{path}: the map of sources is a PNG; name it so")
-    same = os.fspath(path.resolve()).casefold() == os.fspath(destination.resolve()).casefold()
+    same = str(real_path(path)).casefold() == str(real_path(destination)).casefold()
     require(not same, f"{path}: the result has that name too; choose another for the map")
 
 
@@ -79,14 +79,16 @@ class Output:
         """Without an executor, everything is decided and checked, and nothing is written."""
         began = time.perf_counter()
         plan = self._input.plan(method, self._options)
-        due = [file for file in self._files(plan) if not self._is_done(file)]
+        files = list(self._files(plan))
+        losses = list(self._encoding.notices(plan.picture, files[0].tags.provenance))
+        due = [file for file in files if not self._is_done(file)]
         if executor:
             for number, file in enumerate(due):
                 self._write(file, executor, partial(_overall, progress, number, len(due)))
         summary = plan.summary()
         summary = replace(
             summary,
-            notices=(*summary.notices, *self._encoding.notices(plan.picture)),
+            notices=(*summary.notices, *losses),
             legend=summary.legend if self._options["sources"] else {},
         )
         seconds = time.perf_counter() - began
@@ -96,7 +98,9 @@ class Output:
         scan, encoding, options = self._input.scan, self._encoding, self._options
         picture, geometry = plan.picture, plan.geometry
         record = make_record(scan, plan, encoding, options)
-        tags = Tags(picture.profile, geometry.ppi, picture.metadata, as_properties(record))
+        tags = Tags(
+            picture.profile, geometry.ppi, picture.metadata, as_properties(record), picture.linear_profile
+        )
         depth = 16 if encoding.is_deep(picture) else 8
         yield _File(self._destination, replace(plan, depth=depth), encoding, record, tags)
         if options["sources"] is not None and (source_map := plan.source_map()):

@@ -31,7 +31,7 @@ class Preview:
         return Preview(self._name, plan, self._make_renderer) if plan else None
 
     def render(self, region: Region) -> Pixels:
-        """A region of the whole enlargement, in the input's colour space."""
+        """A region of the whole enlargement, in the colours of `plan.picture.profile`."""
         with rendering(self._name), single_threaded_blas():
             with self._lock:
                 self._renderer = self._renderer or self._make_renderer(self.plan)

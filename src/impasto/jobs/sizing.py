@@ -25,24 +25,33 @@ def _cropped(whole: Region, wanted: tuple[int, int, int, int]) -> Region:
     return region
 
 
+def _stretch(ppi: tuple[float, float] | None) -> tuple[float, float]:
+    """How much each side must grow for oblong pixels to become square."""
+    if not ppi or math.isclose(*ppi, rel_tol=0.005):  # Files round their resolutions.
+        return 1, 1
+    return max(ppi) / ppi[0], max(ppi) / ppi[1]
+
+
 def output_geometry(source: Size, source_ppi: tuple[float, float] | None, options: Options) -> OutputGeometry:
     box = options["width"], options["height"]
-    ppi = options["ppi"]
-    if paper := options["print_size"]:
-        ppi = ppi or DEFAULT_PPI
-        across, down = sorted(parse_size(paper), reverse=source.width > source.height)
+    paper = options["print_size"]
+    ppi = options["ppi"] or (DEFAULT_PPI if paper else None)
+    stretch = _stretch(source_ppi if ppi else None)  # One resolution for both sides means square pixels.
+    shape = source.width * stretch[0], source.height * stretch[1]
+    if paper and ppi:
+        across, down = sorted(parse_size(paper), reverse=shape[0] > shape[1])
         box = max(_round(across * ppi), 1), max(_round(down * ppi), 1)
-    ratios = [wanted / side for wanted, side in zip(box, source, strict=True) if wanted]
+    ratios = [wanted / side for wanted, side in zip(box, shape, strict=True) if wanted]
     scale = (max if options["fill"] else min)(ratios, default=options["scale"] or DEFAULT_SCALE)
     if scale <= 1:
         raise OptionError(
             f"at {source} it needs no enlarging for that size; ask for a larger size or resolution"
         )
-    if scale > MAX_SCALE:
+    if (most := scale * max(stretch)) > MAX_SCALE:
         raise OptionError(
-            f"that size is {scale:.1f}× its {source}, past the limit of {MAX_SCALE}×; ask for fewer pixels"
+            f"that size is {most:.1f}× its {source}, past the limit of {MAX_SCALE}×; ask for fewer pixels"
         )
-    size = Size(*(_round(side * scale) for side in source))
+    size = Size(*(_round(side * scale) for side in shape))
     if size.area > MAX_OUTPUT_PIXELS or max(size) > MAX_SIDE:
         limits = f"{MAX_OUTPUT_PIXELS // 10**9} gigapixels and {MAX_SIDE:,} pixels a side"
         raise OptionError(f"{size} is past the limits of {limits}; use a smaller scale")

@@ -9,6 +9,7 @@ from typing import IO
 
 import numpy as np
 
+from impasto.files.room import temporary_room
 from impasto.files.stream import Layout
 from impasto.options import Progress
 from impasto.raster.planes import Pixels
@@ -52,6 +53,7 @@ def render_rows(executor: Executor, plan: Plan, progress: Progress) -> Generator
     ahead = sum(piece.top == pieces[0].top for piece in pieces) if fits else executor.threads
     done = 0
     with (
+        temporary_room(),
         closing(executor.render(plan, pieces, ahead)) as rendered,
         io.BytesIO() if fits else tempfile.TemporaryFile() as spool,
     ):

@@ -73,7 +73,8 @@ class Checkpoint:
         try:
             with safe_open(path, "pt") as file:
                 header = json.loads(file.metadata()["impasto"])
-                tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+                # Copies, or the file would stay mapped, and Windows could not replace it.
+                tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
             if header["format"] > FORMAT:
                 raise ModelError(f"{path}: made by a newer Impasto; upgrade to resume it")
             sheets = {name: tensors.pop(f"sheets/{name}").numpy().tobytes() for name in header["surfaces"]}

@@ -1,14 +1,15 @@
 """JPEG XL (ISO/IEC 18181). imagecodecs gives only pixels, so their size and colours are read here."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import imagecodecs
+from numpy.typing import NDArray
 
 from impasto.errors import InputError
 from impasto.files import icc, vips
 from impasto.files.containers import boxes
-from impasto.files.decode import Decoded, check_held_size
+from impasto.files.decode import Decoded, check_held_size, clipping
 from impasto.files.decoders import jpeg
 from impasto.files.snapshot import Snapshot
 from impasto.raster.region import Size
@@ -142,8 +143,7 @@ def _packed_profile(content: bytes, header: _Header) -> bytes:
     return bytes(profile)
 
 
-def _image(content: bytes, header: _Header) -> vips.Image:
-    samples = imagecodecs.jpegxl_decode(content, index=0)
+def _image(samples: NDArray[Any], header: _Header) -> vips.Image:
     if header.is_grey and len(header.extras) > 1:  # imagecodecs then puts the channels first.
         samples = samples.transpose(1, 2, 0)
     colours = 1 if header.is_grey else 3
@@ -175,4 +175,5 @@ def decode(file: Snapshot, limit: int) -> Decoded:
     fields: vips.Fields = {vips.PROFILE: profile, vips.XMP: bytes(others.get(b"xml ", b""))}
     fields |= {vips.EXIF: tags[4 + int.from_bytes(tags[:4]) :], "orientation": 1}
     notices = ("used the first of its frames",) if header.is_animated else ()
-    return Decoded(vips.with_fields(_image(content, header), fields), notices=notices)
+    samples = imagecodecs.jpegxl_decode(content, index=0)
+    return Decoded(vips.with_fields(_image(samples, header), fields), notices=notices + clipping(samples))

@@ -11,7 +11,7 @@ from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, PLANARCONFIG, RESUNI
 
 from impasto.errors import InputError
 from impasto.files import exif, vips
-from impasto.files.decode import MAX_HELD_PIXELS, Decoded, check_size, from_lab
+from impasto.files.decode import MAX_HELD_PIXELS, Decoded, check_size, clipping, from_lab
 from impasto.files.signatures import RAW, UnreadableFormatError
 from impasto.files.snapshot import Snapshot
 from impasto.files.vocabulary import is_lasting_tag
@@ -86,7 +86,7 @@ def _pixels_at_once(page: TiffPage) -> int:
     return page.imagewidth * (1 if page.compression == COMPRESSION.NONE else page.rowsperstrip)
 
 
-def _decode_whole(page: TiffPage) -> vips.Image:
+def _decode_whole(page: TiffPage) -> Decoded:
     samples = page.asarray(squeeze=False)[:, 0]  # Planes, rows, columns, interleaved samples.
     samples = np.moveaxis(samples, 0, -1).reshape(page.imagelength, page.imagewidth, -1)
     colours = CHANNELS.get(PHOTOMETRIC(page.photometric), 1)
@@ -107,7 +107,7 @@ def _decode_whole(page: TiffPage) -> vips.Image:
             image = image.copy(interpretation="cmyk")
         if alpha == EXTRASAMPLE.ASSOCALPHA:
             image = image.unpremultiply().rint().cast(image.format)
-    return image
+    return Decoded(image, notices=clipping(samples))
 
 
 def _carried(page: TiffPage) -> vips.Fields:
@@ -130,6 +130,7 @@ def decode(file: Snapshot, limit: int) -> Decoded:
         )
         _check_whole(page)
         # By default libtiff may take 50 MB, which one large strip or Photoshop's layers exceed.
-        image = file.load(page=page.index, unlimited=True) if in_parts else _decode_whole(page)
+        decoded = Decoded(file.load(page=page.index, unlimited=True)) if in_parts else _decode_whole(page)
         fields = {vips.EXIF: _exif(file, page)} | _carried(page)
-        return Decoded(vips.with_fields(image, fields), len(pictures), _ppi(page))
+        image = vips.with_fields(decoded.image, fields)
+        return decoded._replace(image=image, frames=len(pictures), ppi=_ppi(page))
