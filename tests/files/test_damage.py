@@ -76,6 +76,15 @@ def test_a_progressive_jpeg_that_stops_between_scans_is_refused(here):
         open_scan(here / "a.jpg")
 
 
+def test_a_jpeg_with_endless_scans_is_refused(here):
+    content = save(here / "a.jpg", progressive=True).read_bytes()
+    (here / "a.jpg").write_bytes(
+        content[:-2] + content[content.rindex(b"\xff\xda") : -2] * 500 + content[-2:]
+    )
+    with pytest.raises(impasto.InputError, match="more than 500 scans"):
+        open_scan(here / "a.jpg")
+
+
 def test_checking_a_sound_jpeg_logs_no_warning(jpeg, caplog):
     with caplog.at_level(logging.WARNING):
         open_scan(jpeg).pixels()

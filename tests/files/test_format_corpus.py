@@ -10,6 +10,8 @@ import pyvips
 from helpers import SHARED, consistency, load, resized, unit
 from PIL import Image, ImageCms, ImageOps
 
+from impasto.files.icc import linear_to_srgb
+
 CORPUS = SHARED / "data/formats"
 FILES = sorted(path for path in CORPUS.glob("*/*") if path.parent.name != "icc")
 REFUSED = "10ct_32bit_128.tiff"
@@ -43,6 +45,13 @@ def decoded(path):
     return unit(np.asarray(image.convert("RGBA")))
 
 
+def under_srgb_curve(pixels, gamma):
+    pixels = unit(pixels)
+    colours = pixels[..., : 3 if pixels.shape[2] > 2 else 1]
+    colours[:] = linear_to_srgb(colours ** (1 / gamma))
+    return pixels
+
+
 def on_grey(pixels):
     pixels = unit(pixels)
     if pixels.shape[2] % 2:
@@ -54,12 +63,15 @@ def on_grey(pixels):
 @pytest.mark.parametrize("method", ["texture"])
 @pytest.mark.parametrize("path", [path for path in FILES if path.name != REFUSED], ids=lambda path: path.name)
 def test_result_shrinks_back_to_the_picture(path, enlarge):
-    expected = on_grey(decoded(path))
+    # A PNG in or near linear light is enlarged under sRGB's curve, so it shrinks back under that curve.
+    gamma = Image.open(path).info.get("gamma", 0) if path.suffix == ".png" else 0
+    expected = on_grey(under_srgb_curve(decoded(path), gamma) if gamma >= 1 else decoded(path))
     height, width = expected.shape[:2]
     part = min(width, 300), min(height, 300)
     left, top = (width - part[0]) // 2, (height - part[1]) // 2
     region = tuple(2 * value for value in (left, top, *part))
-    result = on_grey(load(enlarge(path, "out.tif", 2, region)))
+    result = load(enlarge(path, "out.tif", 2, region))
+    result = on_grey(under_srgb_curve(result, 1) if gamma == 1 else result)  # Only that gets its curve back.
     expected = expected[top : top + part[1], left : left + part[0]]
     # Hard edges cannot shrink back exactly without overshooting white, so bicubic's round trip sets the bar.
     bar = consistency(resized(expected, *region[2:]).clip(0, 1), expected)

@@ -74,6 +74,10 @@ class Encoding:
     def is_deep(self, picture: Picture) -> bool:
         return self.format.deep and (self.depth == 16 if self.depth else picture.is_deep)
 
+    def linear_profile(self, picture: Picture) -> bytes | None:
+        """The profile of a picture in linear light, unless the output has fewer bits than it had."""
+        return picture.linear_profile if self.is_deep(picture) >= picture.is_deep else None
+
     def notices(self, picture: Picture, record: xmp.Properties) -> Iterator[str]:
         """What the format cannot keep beside the record."""
         yield from picture.metadata.for_output(self.metadata, self.format, record).notices
@@ -83,19 +87,19 @@ class Encoding:
             yield f"reduced to 8 bits, all that {self.format.title} holds"
         if self.format == formats.AVIF and self.is_deep(picture):
             yield "reduced to 12 bits, all that AVIF holds"
-        if picture.linear_profile and not (self.is_deep(picture) or self.profile or self.format.tiled):
+        if picture.linear_profile and not (self.linear_profile(picture) or self.profile or self.format.tiled):
             yield "given sRGB's tone curve, since 8 bits of linear light would show steps in the shadows"
 
     def coloured(self, image: vips.Image, profile: bytes | None, linear: bytes | None = None) -> vips.Image:
         """`image`, whose colours are in `profile`, as the format can hold it and tagged with what it is.
 
-        `linear` is the input's own profile, if `profile` stands in for one in linear light.
+        `linear` is the profile in linear light that `profile` stands in for, if the output is to have it.
         """
         deep, becomes_rgb = image.format == "ushort", image.bands < 3 and not self.format.grey
         target = self.profile or (None if self.format.tiled or becomes_rgb else profile)
         target = None if target == SRGB else target
         image = image if self.format.alpha else vips.on_white(image)
-        if linear and deep and not becomes_rgb and self.profile in (None, linear):
+        if linear and not (becomes_rgb or self.format.tiled) and self.profile in (None, linear):
             return vips.with_fields(colour.to_linear_light(image), {vips.PROFILE: linear})
         image = colour.convert(vips.with_fields(image, {vips.PROFILE: profile}), target, deep=deep)
         if becomes_rgb:

@@ -30,7 +30,7 @@ class Tags:
     metadata: Metadata
     provenance: xmp.Properties
     linear_profile: bytes | None = None
-    """The input's own, if it was in linear light."""
+    """The input's own, if the output is to be in linear light as it was."""
 
 
 def write(

@@ -99,7 +99,11 @@ class Output:
         picture, geometry = plan.picture, plan.geometry
         record = make_record(scan, plan, encoding, options)
         tags = Tags(
-            picture.profile, geometry.ppi, picture.metadata, as_properties(record), picture.linear_profile
+            picture.profile,
+            geometry.ppi,
+            picture.metadata,
+            as_properties(record),
+            encoding.linear_profile(picture),
         )
         depth = 16 if encoding.is_deep(picture) else 8
         yield _File(self._destination, replace(plan, depth=depth), encoding, record, tags)

@@ -25,6 +25,7 @@ EXTENDED_XMP = b"http://ns.adobe.com/xmp/extension/\0"
 RESTART = re.compile(rb"\xff[\xd0-\xd7]")
 FILLER = bytes(range(0xA5, 0xC5))
 LEFT_OVER = 64  # So many varied bytes past the last block are picture data, and not a camera's padding.
+MAX_SCANS = 500  # Each costs a pass over the whole picture, and can be a few bytes long.
 HARMLESS = re.compile(r"(\d+) extraneous bytes|Invalid SOS parameters")
 MISSING = "the file is damaged (part of its picture data is missing); get a whole copy"
 
@@ -63,6 +64,8 @@ def _has_every_coefficient(frame: Segment, scans: list[Segment]) -> bool:
 
 
 def _check_header(frame: Segment, scans: list[Segment]) -> None:
+    if len(scans) > MAX_SCANS:
+        raise InputError(f"it has more than {MAX_SCANS} scans, which no encoder writes; save it again")
     height, width, components = struct.unpack_from(">xHHB", frame.body)
     if frame.marker in PROGRESSIVE or scans[0].body[0] < components:  # libjpeg then holds the whole picture.
         check_size(Size(width, height), MAX_HELD_PIXELS)
@@ -94,7 +97,8 @@ def _check_data(segments: list[Segment], frame: Segment, last: Segment) -> None:
     zeros = len(last.data) - len(last.data.rstrip(b"\0"))
     if not is_whole_without(0) or (zeros > 4 and is_whole_without(2) and not is_whole_without(zeros - 2)):
         raise InputError(MISSING)
-    if is_left_over or (len(set(last.data[-LEFT_OVER:])) > LEFT_OVER // 2 and is_whole_without(LEFT_OVER)):
+    is_varied = len(set(last.data.rstrip(b"\0")[-LEFT_OVER:])) > LEFT_OVER // 2
+    if is_left_over or (is_varied and is_whole_without(zeros + LEFT_OVER)):
         # The decoder lost its place, and so came to the last block too soon.
         raise InputError("the file is damaged (picture data is left over); if it looks right, save it as PNG")
 
