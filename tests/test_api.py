@@ -10,6 +10,13 @@ from impasto.files.picture import Picture
 from impasto.methods.texture import loaded_model
 from impasto.methods.texture.atlas import Atlas
 from impasto.raster.mosaic import Mosaic
+from impasto.raster.region import Region
+
+
+@pytest.fixture(scope="module")
+def upscaler():
+    """Shared, so that the built-in texture is prepared once."""
+    return impasto.Upscaler()
 
 
 def test_arrays_images_paths_and_files_give_the_same_pixels(source, reference_file):
@@ -26,18 +33,18 @@ def test_arrays_images_paths_and_files_give_the_same_pixels(source, reference_fi
 
 @pytest.mark.parametrize(("dtype", "white"), [(np.uint16, 65535), (np.float32, 1), (np.float64, 1)])
 @pytest.mark.parametrize("channels", [0, slice(0, 1), slice(None, None, -1), [0, 1, 2, 2]], ids=str)
-def test_an_array_keeps_its_type_and_channels(dtype, white, channels):
+def test_an_array_keeps_its_type_and_channels(upscaler, dtype, white, channels):
     pixels = small()[..., channels]
-    result = impasto.upscale((pixels / 255 * white).astype(dtype), 2)
+    result = upscaler.upscale((pixels / 255 * white).astype(dtype), 2)
     assert (result.dtype, result.shape) == (dtype, (72, 96, *pixels.shape[2:]))
-    assert decibels(result, impasto.upscale(pixels, 2)) > 50
+    assert decibels(result, upscaler.upscale(pixels, 2)) > 50
 
 
 @pytest.mark.parametrize(
     ("mode", "expected"), [("1", "L"), ("LA", "LA"), ("P", "RGB"), ("RGBA", "RGBA"), ("I;16", "I;16")]
 )
-def test_pillow_modes(mode, expected):
-    assert impasto.upscale(Image.new(mode, (8, 8)), 2).mode == expected
+def test_pillow_modes(upscaler, mode, expected):
+    assert upscaler.upscale(Image.new(mode, (8, 8)), 2).mode == expected
 
 
 def test_an_upscaler_prepares_its_references_once(monkeypatch):
@@ -92,3 +99,15 @@ def test_a_misspelt_option_is_not_ignored(source):
         impasto.upscale(source, textur=0)
     with pytest.raises(TypeError, match="qualty"):
         impasto.upscale_file(source, "out.jpg", qualty=9)
+
+
+def test_a_preview_has_the_files_pixels_at_any_strength():
+    preview, region = impasto.Upscaler([reference()]).preview(small(), 4), Region(10, 20, 100, 90)
+    for strength in (0, 0.5):
+        expected = impasto.upscale(small(), 4, [reference()], texture=strength)
+        assert largest_gap(preview.with_texture(strength).render(region), expected[region.slices]) == 0
+
+
+def test_a_dry_run_from_python(here, source):
+    result = impasto.upscale_file(source, "out.png", 2, method="bicubic", dry_run=True)
+    assert (result.size, result.skipped, (here / "out.png").exists()) == ((96, 72), False, False)

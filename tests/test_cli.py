@@ -25,6 +25,8 @@ def test_the_default_name_and_summary(cli, here, source, reference_file):
         ("--texture 2.1", "0 to 2"),
         ("--seed -1", "seed"),
         ("--device abacus", "unknown device"),
+        ("--device abacus --dry-run", "unknown device"),
+        ("--device abacus --method bicubic", "unknown device"),
         ("--device cuda", "GPU build"),
         ("--method magic", "unknown method"),
         ("--method bicubic --ref in.png", "no references"),

@@ -5,10 +5,16 @@ import os
 import sys
 import threading
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+
+from impasto.errors import ImpastoError
 
 MAX_THREADS = 16  # Each holds a block's working memory, and one encoder cannot keep up with more.
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8
+
+is_own_process = False
+"""Whether this is the command's process, in which nothing needs to be put back."""
 
 
 def count_threads() -> int:
@@ -17,38 +23,61 @@ def count_threads() -> int:
     return min(cores, MAX_THREADS)
 
 
-class _BlasLimit:
-    """The limit is the whole process's, so the first of overlapping jobs sets it and the last lifts it."""
+@contextmanager
+def _library_settings() -> Iterator[None]:
+    import pyvips
+    from threadpoolctl import threadpool_limits
+
+    # A thread of its own, because threadpoolctl lets only the thread that set a limit lift it.
+    with ThreadPoolExecutor(1) as thread:
+        limit = thread.submit(threadpool_limits, 1, "blas").result()  # Blocks already run one to a core.
+        cached_operations = pyvips.cache_get_max()
+        pyvips.cache_set_max(0)  # Nothing is computed twice, and cached operations would hold files open.
+        try:
+            yield
+        finally:
+            pyvips.cache_set_max(cached_operations)
+            thread.submit(limit.restore_original_limits).result()
+
+
+class _Calls:
+    """The settings are the whole process's, so overlapping calls share them, and the last resets them."""
 
     def __init__(self) -> None:
-        self._lock, self._jobs, self._limit = threading.Lock(), 0, ExitStack()
+        self._lock, self._running, self._settings = threading.Lock(), 0, ExitStack()
+        self._first_process: int | None = None
 
     @contextmanager
-    def __call__(self) -> Iterator[None]:
-        from threadpoolctl import threadpool_limits
-
+    def one(self) -> Iterator[None]:
+        self._first_process = self._first_process or os.getpid()
+        if self._first_process != os.getpid():  # libvips would wait for ever for threads that the fork lost.
+            raise ImpastoError(
+                "Impasto cannot run in a process that was forked after it was used; "
+                "start processes with multiprocessing.get_context('spawn')"
+            )
         with self._lock:
-            if not self._jobs:
-                self._limit.enter_context(threadpool_limits(1, "blas"))
-            self._jobs += 1
+            if not self._running:
+                self._settings.enter_context(_library_settings())
+            self._running += 1
         try:
             yield
         finally:
             with self._lock:
-                self._jobs -= 1
-                if not self._jobs:
-                    self._limit.close()
+                self._running -= 1
+                if not self._running:
+                    self._settings.close()
 
 
-single_threaded_blas = _BlasLimit()
-"""Blocks run side by side, one to a core, so BLAS's own threads would only compete with them."""
+library_call = _Calls().one
+"""Around each call from a program, as a decorator or a context: it leaves the process as it found it."""
 
 
 def tune_process() -> None:
     """Settings that cannot be undone, and so are for the command's own process. Call it before all else."""
+    global is_own_process
+    is_own_process = True
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its threads would spin as each library loads.
-    # Dask logs its faults at length, and Impasto reports each in one line. It resets its levels on import.
-    os.environ.setdefault("DASK_LOGGING__DISTRIBUTED", "critical")
+    os.environ.setdefault("DASK_LOGGING__DISTRIBUTED", "critical")  # Impasto reports a fault in one line.
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         # Have glibc keep freed arrays for reuse. A heap for each thread would cost a gigapixel job 200 MB.
         mallopt(M_MMAP_THRESHOLD, 32 * 2**20)

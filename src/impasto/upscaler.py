@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from impasto.errors import InputError, PassedOver, needs_extra
 from impasto.files.scan import Source, StrPath
+from impasto.host import library_call
 from impasto.jobs.batch import Outcome, run_batch
 from impasto.jobs.in_memory import in_form_of
 from impasto.jobs.input import Input
@@ -56,7 +57,8 @@ class Upscaler:
         refuse_others(options, UpscalerCall)
         resolved = resolve({**options, "references": references})
         self._own = {name: resolved.get(name) for name in (*options, "references")}
-        self._method = CATALOGUE[resolved["method"]](resolved)
+        with library_call():
+            self._method = CATALOGUE[resolved["method"]](resolved)
 
     def _resolve(self, scale: float | None, options: Mapping[str, Any], group: type) -> Options:
         """One call's options, together with this upscaler's own."""
@@ -93,13 +95,14 @@ class Upscaler:
         A path gives an array in the file's own depth and colour space.
         """
         resolved, opened = self._resolve(scale, options, ImageOptions), Input(image)
-        with self._executor(resolved) as executor:
+        with library_call(), self._executor(resolved) as executor:
             plan = opened.plan(self._method, resolved)
             for notice in plan.notices:
                 warnings.warn(f"{opened.scan.name}: {notice}", stacklevel=2)
             with rendering(opened.scan.name):
                 return in_form_of(image, render_whole(executor, plan), plan)
 
+    @library_call()
     def preview(
         self, image: Source | Input, scale: float | None = None, **options: Unpack[ImageOptions]
     ) -> Preview:
@@ -108,6 +111,7 @@ class Upscaler:
         opened = image if isinstance(image, Input) else Input(image)
         return Preview(opened.scan.name, opened.plan(self._method, resolved), self._method.renderer)
 
+    @library_call()
     def upscale_file(
         self, source: Source, destination: StrPath, scale: float | None = None, **options: Unpack[FileOptions]
     ) -> Result:
@@ -158,12 +162,13 @@ class Upscaler:
         resolved = self._resolve(scale, options, FileOptions)
         paths = [Path(inputs)] if isinstance(inputs, str | os.PathLike) else [*map(Path, inputs)]
         unread: dict[Path, InputError] = {}
-        assignments = assign(paths, output, resolved, unread.__setitem__)
-        yield from unread.items()
-        if not assignments:
-            raise InputError(f"{', '.join(map(str, paths))}: no images there to enlarge")
-        with self._writer(resolved) as executor:
-            yield from run_batch(assignments, resolved, self._method, executor)
+        with library_call():
+            assignments = assign(paths, output, resolved, unread.__setitem__)
+            yield from unread.items()
+            if not assignments:
+                raise InputError(f"{', '.join(map(str, paths))}: no images there to enlarge")
+            with self._writer(resolved) as executor:
+                yield from run_batch(assignments, resolved, self._method, executor)
 
     def unused_name(
         self, source: StrPath, folder: StrPath, scale: float | None = None, **options: Unpack[FileOptions]

@@ -1,5 +1,6 @@
 """Whatever goes wrong, no partial file stands under the output's name, and an older one is whole."""
 
+import re
 import resource
 import signal
 import struct
@@ -102,7 +103,7 @@ def claiming(path, side):
         content[16:24] = struct.pack(">II", side, side)
         content[29:33] = struct.pack(">I", zlib.crc32(content[12:29]))
     elif path.suffix == ".jpg":
-        struct.pack_into(">HH", content, content.index(b"\xff\xc0") + 5, side, side)
+        struct.pack_into(">HH", content, re.search(b"\xff[\xc0\xc2]", content).start() + 5, side, side)
     elif path.suffix == ".bmp":
         struct.pack_into("<ii", content, 18, side, side)
     else:
@@ -112,12 +113,13 @@ def claiming(path, side):
     return path
 
 
+@pytest.mark.slow
 @pytest.mark.linux
-@pytest.mark.parametrize("name", ["a.png", "a.jpg", "a.tif", "a.bmp"])
+@pytest.mark.parametrize("name", ["a.png", "a.jpg", "progressive.jpg", "a.tif", "a.bmp"])
 @pytest.mark.parametrize("side", [15_000, 60_000], ids=["under the limit", "past the limit"])
 @pytest.mark.parametrize("role", ["input", "reference"])
 def test_a_tiny_file_that_claims_a_huge_picture(here, source, name, side, role):
-    liar = claiming(save(here / name), side)
+    liar = claiming(save(here / name, progressive=name == "progressive.jpg"), side)
     arguments = [liar] if role == "input" else [source, "--ref", liar]
     done, megabytes = run_measured(
         ["upscale", *arguments, "-o", "out.tif", "--scale=2"], timeout=30, cap=4 * 2**30
@@ -127,6 +129,15 @@ def test_a_tiny_file_that_claims_a_huge_picture(here, source, name, side, role):
     assert megabytes < 300
 
 
+@pytest.mark.linux
+def test_a_progressive_reference_is_refused_by_its_header(here, source):
+    liar = claiming(save(here / "a.jpg", progressive=True), 36_000)
+    done, megabytes = run_measured(["upscale", source, "--ref", liar], cap=2**31)
+    assert "250 megapixels" in done.stderr
+    assert megabytes < 300
+
+
+@pytest.mark.slow
 @pytest.mark.linux
 @pytest.mark.parametrize("name", ["out.png", "out.dzi"])
 def test_memory_does_not_grow_with_the_output(here, name):

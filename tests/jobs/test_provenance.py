@@ -1,10 +1,12 @@
 import hashlib
 import json
+import shutil
 
 import pytest
-from helpers import save
+from helpers import ROOT, save
 
 import impasto
+from impasto.jobs import provenance
 
 TYPES = "http://cv.iptc.org/newscodes/digitalsourcetype/"
 
@@ -60,3 +62,53 @@ def test_invented_texture_is_still_declared_after_a_second_enlargement(cli, sour
 def test_other_files_have_no_record(cli, source):
     assert "no record" in cli.refuses("info", source)
     assert "absent.dzi" in cli.refuses("info", "absent.dzi")
+
+
+def marked(form):
+    return f"""<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+    <rdf:Description xmlns:e="http://iptc.org/std/Iptc4xmpExt/2008-02-29/" {form}</rdf:Description>
+    </rdf:RDF></x:xmpmeta>""".encode()
+
+
+@pytest.mark.parametrize("term", ["trainedAlgorithmicMedia", "algorithmicMedia", "compositeSynthetic"])
+@pytest.mark.parametrize(
+    "form",
+    [
+        f'e:DigitalSourceType="{TYPES}{{}}">',
+        f'><e:DigitalSourceType rdf:resource="{TYPES.replace("http", "https")}{{}}"/>',
+        "><e:DigitalSourceType> digsrctype:{} </e:DigitalSourceType>",
+    ],
+    ids=["attribute", "resource", "prefix"],
+)
+def test_a_mark_of_synthetic_origin_is_never_weakened(cli, here, term, form):
+    source = save(here / "in.jpg", xmp=marked(form.format(term)))
+    cli("upscale", source, "-o", "out.png", "--scale=2", "--method=bicubic")
+    assert json.loads(cli("info", "out.png", "--json").out)["DigitalSourceType"] == TYPES + term
+    assert "already marked" in cli("info", "out.png").out
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [("trainedAlgorithmicMedia",) * 2, ("digitalCapture", "compositeWithTrainedAlgorithmicMedia")],
+)
+def test_added_texture_only_strengthens_a_mark(cli, here, reference_file, before, after):
+    source = save(here / "in.jpg", xmp=marked(f'e:DigitalSourceType="{TYPES}{before}">'))
+    cli("upscale", source, "-o", "out.png", "--scale=2", "--ref", reference_file)
+    assert json.loads(cli("info", "out.png", "--json").out)["DigitalSourceType"] == TYPES + after
+
+
+def test_another_releases_result_does_not_count_as_done(cli, source, monkeypatch):
+    job = "upscale", source, "--method=bicubic"
+    cli(*job)
+    assert "Already done" in cli(*job).out
+    monkeypatch.setattr(provenance, "__version__", "9.0")
+    assert "--overwrite" in cli.refuses(*job)
+
+
+@pytest.mark.parametrize("name", ["record-1.png", "record-1.dzi"])
+def test_a_record_of_format_1_is_read_whole(cli, name):
+    """Release 0.1.0 wrote these files, and printed the JSON for each."""
+    stored = ROOT / "tests/stored"
+    shutil.copy(stored / name, name)
+    assert json.loads(cli("info", name, "--json").out) == json.loads((stored / f"{name}.json").read_text())
+    assert "not the artist's own" in cli("info", name).out

@@ -4,7 +4,9 @@ import asyncio
 import base64
 import io
 import json
+import os
 import shlex
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.parse import parse_qs, urlencode, urlsplit
@@ -16,6 +18,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import impasto
+from impasto.files import snapshot
 from impasto.render.renderer import Renderer
 from impasto.viewer.app import viewer
 
@@ -183,6 +186,47 @@ def test_stopping_leaves_no_upload_and_no_part_of_an_export(start, here, source,
     query = urlencode({"settings": json.dumps({"input": number, "scale": 32}), "format": "png"})
     assert server.ask(f"/export?{query}", "POST").status == 200
     assert (server.stop(), files_in(here)) == ("", ["in.png"])
+
+
+@pytest.mark.linux
+def test_dropped_files_are_closed_before_they_are_deleted(here, monkeypatch):
+    """Windows refuses to delete a file that is open or mapped."""
+    monkeypatch.setattr(snapshot, "MAX_HELD_BYTES", 0)  # As a large file is, it is read in parts.
+    content, remove, still_open = save(here / "a.tif").read_bytes(), shutil.rmtree, []
+
+    def checked_remove(folder, **options):
+        held = [os.path.realpath(link) for link in Path("/proc/self/fd").iterdir()]
+        held += Path("/proc/self/maps").read_text().splitlines()
+        still_open.append([each for each in held if str(folder) in each])
+        remove(folder, **options)
+
+    async def ask(app, method, path, body=b"", **query):
+        messages, answers = [{"type": "http.request", "body": body}], []
+
+        async def receive():
+            return messages.pop() if messages else await asyncio.Future()
+
+        async def send(message):
+            answers.append(message)
+
+        query = urlencode(query).encode()
+        await app(
+            {"type": "http", "method": method, "path": path, "query_string": query, "headers": []},
+            receive,
+            send,
+        )
+        return answers[0]["status"]
+
+    async def use(app):
+        settings = json.dumps({"input": 1, "method": "bicubic"})
+        return await ask(app, "PUT", "/files", content, name="a.tif"), await ask(
+            app, "GET", "/tiles/0/0", settings=settings
+        )
+
+    monkeypatch.setattr(shutil, "rmtree", checked_remove)
+    with viewer(None, [], here) as app, ThreadPoolExecutor(1) as thread:
+        assert thread.submit(asyncio.run, use(app)).result() == (200, 200)
+    assert still_open == [[]]
 
 
 @pytest.mark.parametrize("arguments", [["absent.png"], ["."], ["--ref=absent.png"]])

@@ -1,6 +1,7 @@
 """The `impasto` command. Each command imports its machinery when it runs, so that help is instant."""
 
 import gc
+import io
 import signal
 import sys
 
@@ -10,6 +11,7 @@ from impasto.cli import dataset, evaluate, info, sample, study, train, upscale, 
 from impasto.cli.terminal import fail
 from impasto.errors import ImpastoError, OptionError
 from impasto.host import tune_process
+from impasto.shell import with_wildcards_expanded
 from impasto.version import __version__
 
 INTERRUPTED = 130
@@ -29,6 +31,9 @@ def app() -> None:
 
 def run(arguments: list[str]) -> int:
     """Run one command line, and return its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Redirected on Windows, it has a code page that lacks "×".
+        sys.stdout.reconfigure(errors="backslashreplace")
+    arguments = with_wildcards_expanded(arguments)
     if arguments[:2] == ["study", "report"]:  # One name, since `study` itself takes any number of folders.
         arguments = ["study report", *arguments[2:]]
     try:

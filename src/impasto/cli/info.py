@@ -16,7 +16,8 @@ from impasto.errors import InputError, printable
 @options.as_json
 def command(file: Path, as_json: bool) -> None:
     """Show how an enlargement was made."""
-    from impasto.jobs.provenance import SYNTHETIC, read_record
+    from impasto.jobs.provenance import read_record
+    from impasto.jobs.source_type import WITH_SYNTHETIC_PARTS, synthetic_mark
 
     record = read_record(file)
     if record is None:
@@ -26,8 +27,11 @@ def command(file: Path, as_json: bool) -> None:
     if as_json:
         print(json.dumps(record, indent=2))
         return
-    if str(record["DigitalSourceType"]).endswith(SYNTHETIC):
+    mark = synthetic_mark(str(record["DigitalSourceType"]))
+    if mark == WITH_SYNTHETIC_PARTS:
         print("The fine texture in this picture is synthetic. It is not the artist's own brushwork.")
+    elif mark:
+        print("This picture was enlarged from one that was already marked as wholly or partly synthetic.")
     else:
         print("This picture was enlarged by computation, with no texture added.")
     for name, value in record.items():

@@ -1,12 +1,12 @@
 """`impasto sample`."""
 
-import shlex
 from pathlib import Path
 
 import click
 
 from impasto.cli import upscale
 from impasto.cli.options import PATH
+from impasto.shell import command_line
 
 
 @click.command("sample")
@@ -27,5 +27,5 @@ def command(folder: Path) -> None:
     }
     for path, pixels in pictures.items():
         write_new(path, vips.from_array(pixels).pngsave_buffer())
-    print(shlex.join(["impasto", "upscale", str(source), "--ref", str(reference)]))
+    print(command_line(["impasto", "upscale", str(source), "--ref", str(reference)]))
     click.get_current_context().invoke(upscale.command, inputs=[source], references=[reference])

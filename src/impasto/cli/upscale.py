@@ -24,7 +24,7 @@ def _describe(result: "Result", *, dry_run: bool) -> str:
         return f"Already done: {result.path} ({facts})"
     if dry_run:
         return f"Would write {result.path} ({facts})"
-    return f"Wrote {result.path} ({facts}) in {result.seconds:.1f} s"
+    return f"Wrote {result.path} ({facts}) in {result.seconds:.1f} s" + f" on {result.gpu}" * bool(result.gpu)
 
 
 def _summarise(outcomes: Mapping[Path, "Result | ImpastoError"], seconds: float, *, dry_run: bool) -> str:

@@ -12,6 +12,7 @@ import numpy as np
 import pyvips
 from numpy.typing import NDArray
 
+from impasto import host
 from impasto.raster.planes import Pixels
 
 Image: TypeAlias = pyvips.Image
@@ -20,7 +21,8 @@ Fields = dict[str, bytes | int | str | None]
 PROFILE, XMP, EXIF, IPTC = "icc-profile-data", "xmp-data", "exif-data", "iptc-data"
 EXTENDED_XMP = "extended-xmp-data"  # Impasto's own field, for the rest of a JPEG's packet.
 
-pyvips.cache_set_max(0)  # Nothing is computed twice, and cached operations would hold files open.
+if host.is_own_process:  # For every command. In another program, `host.library_call` does this for a while.
+    pyvips.cache_set_max(0)
 _is_quiet = ContextVar("is_quiet", default=False)
 logging.getLogger("pyvips").addHandler(logging.NullHandler())
 logging.getLogger("pyvips").addFilter(lambda _: not _is_quiet.get())

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from impasto.files.folders import images_in
+from impasto.files.folders import images_in, is_folder
 from impasto.files.scan import Source, paths_among
 from impasto.jobs.destination import Originals
 from impasto.jobs.provenance import read_record
@@ -12,7 +12,7 @@ from impasto.options import OPTIONS, Options
 
 def _files_at(path: Path, output_names: set[str]) -> Iterator[Path]:
     """An earlier result that lies in a folder of references is not one of them."""
-    if not path.is_dir():
+    if not is_folder(path):
         return iter([path])
     return (image for image in images_in(path) if not (image.name in output_names and read_record(image)))
 

@@ -38,6 +38,8 @@ class Result(Summary):
     skipped: bool
     """Whether the file was there already, from the same input and settings."""
     seconds: float
+    gpu: str | None
+    """The kind of GPU that the networks ran on, if this machine used one."""
 
 
 @dataclass(frozen=True)
@@ -91,8 +93,10 @@ class Output:
             notices=(*summary.notices, *losses),
             legend=summary.legend if self._options["sources"] else {},
         )
-        seconds = time.perf_counter() - began
-        return Result(self._destination, self.size, plan.geometry.scale, not due, seconds, **vars(summary))
+        seconds, gpu = time.perf_counter() - began, method.gpu if executor and due else None
+        return Result(
+            self._destination, self.size, plan.geometry.scale, not due, seconds, gpu, **vars(summary)
+        )
 
     def _files(self, plan: Plan) -> Iterator[_File]:
         scan, encoding, options = self._input.scan, self._encoding, self._options

@@ -2,7 +2,7 @@
 
 import threading
 
-from impasto.host import single_threaded_blas
+from impasto.host import library_call
 from impasto.options import OPTIONS
 from impasto.raster.planes import Pixels
 from impasto.raster.region import Region
@@ -32,7 +32,7 @@ class Preview:
 
     def render(self, region: Region) -> Pixels:
         """A region of the whole enlargement, in the colours of `plan.picture.profile`."""
-        with rendering(self._name), single_threaded_blas():
+        with rendering(self._name), library_call():
             with self._lock:
                 self._renderer = self._renderer or self._make_renderer(self.plan)
             return self._renderer.render(region)

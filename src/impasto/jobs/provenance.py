@@ -9,16 +9,14 @@ from impasto.files import formats, tilesets, vips, xmp
 from impasto.files.encoding import Encoding
 from impasto.files.folders import is_image
 from impasto.files.scan import Scan
+from impasto.jobs import source_type
 from impasto.options import OPTIONS, Options
 from impasto.render.plan import Fields, Plan
 from impasto.version import __version__
 
 FORMAT = 1
-SOURCE_TYPES = "http://cv.iptc.org/newscodes/digitalsourcetype/"
-SYNTHETIC = "compositeWithTrainedAlgorithmicMedia"
-ENHANCED = "algorithmicallyEnhanced"
-LABELS = ("Version", "InputName", "ReferenceNames", "DetailNames", "Legend", "Model")
-"""Entries that do not change the pixels."""
+LABELS = ("InputName", "ReferenceNames", "DetailNames", "Legend", "Model")
+"""Fields that do not change the pixels. The version is not one, since a release may draw differently."""
 
 Record = dict[str, str | list[str]]
 
@@ -32,10 +30,6 @@ def _encoding_settings(encoding: Encoding) -> str:
         "profile-sha256": encoding.profile and hashlib.sha256(encoding.profile).hexdigest(),
     }
     return encoding.format.name + "".join(f" {name}={value}" for name, value in settings.items() if value)
-
-
-def _source_type(packet: bytes | None) -> str:
-    return str(xmp.read(packet, "Iptc4xmpExt").get("DigitalSourceType", ""))
 
 
 def _option_fields(options: Options) -> Fields:
@@ -54,8 +48,7 @@ def _option_fields(options: Options) -> Fields:
 def make_record(scan: Scan, plan: Plan, encoding: Encoding, options: Options) -> Record:
     geometry = plan.geometry
     region = "{},{},{},{}".format(geometry.region.left, geometry.region.top, *geometry.region.size)
-    # Texture that an earlier enlargement invented is still in the picture.
-    synthetic = plan.is_synthetic or _source_type(vips.field(scan.image, vips.XMP)).endswith(SYNTHETIC)
+    packet = vips.field(scan.image, vips.XMP)
     record: Fields = {
         "RecordFormat": str(FORMAT),
         "Version": __version__,
@@ -69,7 +62,7 @@ def make_record(scan: Scan, plan: Plan, encoding: Encoding, options: Options) ->
         **_option_fields(options),
         **plan.record(),
         "Encoding": _encoding_settings(encoding),
-        "DigitalSourceType": SOURCE_TYPES + (SYNTHETIC if synthetic else ENHANCED),
+        "DigitalSourceType": source_type.of_output(packet, is_synthetic=plan.is_synthetic),
     }
     return {name: value for name, value in record.items() if value}
 
@@ -83,7 +76,7 @@ def as_properties(record: Record) -> xmp.Properties:
 
 def record_in(packet: bytes | None) -> Record | None:
     record = xmp.read(packet, "impasto")
-    return record | {"DigitalSourceType": _source_type(packet)} if record else None
+    return record | {"DigitalSourceType": source_type.stated_in(packet)} if record else None
 
 
 def read_record(path: Path) -> Record | None:

@@ -11,6 +11,8 @@ from impasto.render.renderer import Renderer
 
 
 class BicubicMethod:
+    gpu = None
+
     def plan(self, scan: Scan, picture: Picture, geometry: OutputGeometry, options: Options) -> Plan:
         return Plan(picture, geometry)
 

@@ -14,6 +14,10 @@ OwnPlan = TypeVar("OwnPlan", bound=Plan)
 class Method(Protocol[OwnPlan]):
     """It is made once from an `Upscaler`'s options, and then serves any number of pictures and threads."""
 
+    @property
+    def gpu(self) -> str | None:
+        """The kind of GPU that it has used on this machine, if any."""
+
     def plan(self, scan: Scan, picture: Picture, geometry: OutputGeometry, options: Options) -> OwnPlan:
         """Make every decision that needs files or the whole picture."""
 

@@ -11,7 +11,7 @@ from uuid import uuid4
 from distributed import Client, Future
 
 from impasto.errors import OptionError, RenderError
-from impasto.host import single_threaded_blas
+from impasto.host import library_call
 from impasto.raster.planes import Pixels
 from impasto.raster.region import Region
 from impasto.render.executor import Executor, MakeRenderer, Pending
@@ -21,6 +21,8 @@ from impasto.version import __version__
 
 CONNECT_SECONDS = 5
 WORKER_SECONDS = 60  # How long a job waits while the cluster has no workers at all.
+
+_warnings_turn = threading.Lock()  # Two threads that change the filters at once would leave them changed.
 
 
 class _WorkerPlan:
@@ -39,7 +41,7 @@ class _WorkerPlan:
         return _WorkerPlan, (self._plan, __version__)
 
     def render(self, make_renderer: MakeRenderer, region: Region) -> Pixels:
-        with single_threaded_blas():
+        with library_call():
             with self._lock:
                 self._renderer = self._renderer or make_renderer(self._plan)
             return self._renderer.render(region)
@@ -78,7 +80,7 @@ class _Cluster(Executor):
 
     def _share(self, build: Callable[..., object], *arguments: object) -> "Future[Any]":
         # As a task, not by `scatter`: the scheduler can then make it again if its only worker dies.
-        with warnings.catch_warnings(action="ignore"):  # Dask warns of any large argument.
+        with _warnings_turn, warnings.catch_warnings(action="ignore"):  # Dask warns of any large argument.
             return self._client.submit(partial(build, *arguments), key=f"impasto-share-{uuid4()}")
 
     def accept(self, plan: Plan) -> Callable[[Region], Pending]:

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any, Protocol
 
-from impasto.host import count_threads, single_threaded_blas
+from impasto.host import count_threads
 from impasto.raster.planes import Pixels
 from impasto.raster.region import Region
 from impasto.render.plan import Plan
@@ -61,5 +61,5 @@ class _Threads(Executor):
 @contextmanager
 def on_this_machine(make_renderer: MakeRenderer) -> Iterator[Executor]:
     threads = count_threads()
-    with single_threaded_blas(), ThreadPoolExecutor(threads) as pool:
+    with ThreadPoolExecutor(threads) as pool:
         yield _Threads(make_renderer, pool, threads)

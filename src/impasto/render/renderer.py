@@ -69,7 +69,7 @@ class Renderer:
 
 @contextmanager
 def rendering(name: str) -> Iterator[None]:
-    """Turn a fault in any block into one line."""
+    """Turn any fault in planning or in a block into one line, so that a batch can go on."""
     try:
         yield
     except (ImpastoError, MemoryError):

@@ -4,13 +4,14 @@ import asyncio
 import tempfile
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from fastapi import Depends, FastAPI, HTTPException, Query, Request, Response
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse
-from pydantic import Json
+from pydantic import ValidationError
 
 from impasto.errors import require
 from impasto.files.scan import open_scan
@@ -28,8 +29,12 @@ THUMBNAIL = 96
 Format = Literal["jpeg", "png", "tiff", "webp", "avif", "dzi"]
 
 
-def _parsed(settings: Annotated[Json[Settings], Query()]) -> Settings:
-    return settings
+def _parsed(settings: str) -> Settings:
+    try:  # By hand, because FastAPI reads `Json[Settings]` from an address only in its latest releases.
+        return Settings.model_validate_json(settings)
+    except ValidationError as error:
+        faults = [{**fault, "loc": ("settings", *fault["loc"])} for fault in error.errors()]
+        raise RequestValidationError(faults) from error
 
 
 Chosen = Annotated[Settings, Depends(_parsed)]
@@ -124,17 +129,15 @@ def _serve_exports(
 @contextmanager
 def viewer(source: Path | None, references: Sequence[Path], folder: Path) -> Iterator[FastAPI]:
     """The app, which exports into `folder`. Leaving cancels an export and removes the dropped files."""
-    with (
-        tempfile.TemporaryDirectory(prefix="impasto-") as uploads,
-        ThreadPoolExecutor(count_threads()) as threads,
-    ):
-        files = Files(Path(uploads))
+    with ExitStack() as stack:
+        files = Files(Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="impasto-"))))
+        previews = stack.enter_context(closing(Previews(files)))
+        threads = stack.enter_context(ThreadPoolExecutor(count_threads()))
         require(not (source and source.is_dir()), f"{source}: it is a folder; name one picture")
         given = {
             "input": source and _listed(files.add(source)),
             "references": [_listed(files.add(path)) for path in references],
         }
-        previews = Previews(files)
         exports: list[Export] = []
         app = page(Path(__file__).parent / "static", files.tidy)
         app.get("/given")(lambda: given)

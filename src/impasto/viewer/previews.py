@@ -1,5 +1,6 @@
 """Blocks of an enlargement on demand, by the plan that an export would follow."""
 
+import gc
 import threading
 from functools import lru_cache
 from pathlib import Path
@@ -41,6 +42,12 @@ class Previews:
         options = only(settings.options | {"format": format}, FileOptions)
         source = self._files[settings.input].path
         return self._upscaler(settings).unused_name(source, folder, settings.scale, **options)
+
+    def close(self) -> None:
+        """Let go of every file. Windows cannot delete one that is open."""
+        for cache in (self.block, self._adjusted, self._at_full_strength, self._upscalers, self._inputs):
+            cache.cache_clear()
+        gc.collect()  # An error's traceback may still refer to one.
 
     def _upscaler(self, settings: Settings) -> Upscaler:
         options = only(settings.options | {"texture": None}, UpscalerOptions)

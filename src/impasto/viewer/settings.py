@@ -1,12 +1,12 @@
 """What the page lets one set, and the options and the command line that say the same."""
 
-import shlex
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
 from impasto.options import as_flags
+from impasto.shell import command_line
 from impasto.viewer.files import Files
 
 
@@ -33,4 +33,4 @@ class Settings(BaseModel):
 
     def command(self, files: Files, output: Path) -> str:
         flags = as_flags({"references": [files[number].typed for number in self.references], **self.options})
-        return shlex.join(["impasto", "upscale", files[self.input].typed, *flags, "-o", str(output)])
+        return command_line(["impasto", "upscale", files[self.input].typed, *flags, "-o", str(output)])

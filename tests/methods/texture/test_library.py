@@ -1,6 +1,8 @@
 """A folder of references."""
 
 import os
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -64,6 +66,20 @@ def test_a_damaged_or_unwritable_cache_changes_nothing(folder, source, monkeypat
     assert chosen(source) == expected
     monkeypatch.setenv("XDG_CACHE_HOME", str(source))
     assert chosen(source) == expected
+
+
+@pytest.mark.linux
+@pytest.mark.parametrize(
+    "damage", ["looks = NULL", "width = 'x'", "height = 9", "looks = zeroblob(length(looks))", "spots = x''"]
+)
+def test_a_damaged_row_of_the_cache_is_made_again(here, damage):
+    save(here / "refs/a.png", painting(96, 96))
+    (expected,), _ = library.read_library(here / "refs")
+    (cache,) = Path(os.environ["XDG_CACHE_HOME"]).rglob("*.sqlite")
+    with closing(sqlite3.connect(cache, isolation_level=None)) as index:
+        assert index.execute(f"UPDATE entries SET {damage}").rowcount == 1
+    (found,), _ = library.read_library(here / "refs")
+    assert found.to_row() == expected.to_row()
 
 
 def test_damaged_files_the_input_and_its_enlargements_are_passed_over(cli, folder):

@@ -40,11 +40,14 @@ def test_a_missing_row_is_told(cli, here, job):
         ("--ref=weaves --ref-ppi=200", "--painting-size"),
         ("--ref=weaves --painting-size=4x4in", "--ref-ppi"),
         ("--ref=weaves --ref-ppi=200 --painting-size=4x4", "painting's size '4x4'"),
+        ("--ref=weaves --ref-ppi=200 --painting-size=0x30cm", "above 0"),
+        (f"--ref=weaves --ref-ppi=200 --painting-size={'9' * 400}x30cm", "at most"),
         ("--ref=weaves --ref-ppi=200 --ref-ppi=300", "one for each"),
         ("--ref=weaves --ref-ppi=0", "from 1"),
         ("--ref=weaves/linen.png --ref-ppi=200 --painting-size=4x4m", "too far"),
         ("--ref-ppi=200", "give one"),
     ],
+    ids=lambda text: text[:60],
 )
 def test_what_cannot_be_worked_out(cli, job, options, cause):
     assert cause in cli.refuses(*job, *options.split())

@@ -1,7 +1,5 @@
 """The shipped model, through the whole renderer."""
 
-from itertools import pairwise
-
 import numpy as np
 import pytest
 from helpers import (
@@ -22,6 +20,10 @@ from hypothesis import strategies as st
 from PIL import Image, ImageOps
 
 import impasto
+from impasto.jobs.input import Input
+from impasto.methods.catalogue import CATALOGUE
+from impasto.options import METHODS, resolve
+from impasto.raster.region import Region
 from impasto.render import renderer
 
 UPSCALER = impasto.Upscaler([reference()])
@@ -80,16 +82,16 @@ def test_any_region_agrees_with_the_whole(whole, left, top, width, height):
     assert largest_gap(part, whole[top : top + height, left : left + width]) <= 1
 
 
-def test_different_tilings_agree(whole):
-    for columns, rows in (([0, 960], [0, 300, 770, 864]), ([0, 5, 767, 960], [0, 864])):
-        spans = [
-            [(left, top, right - left, bottom - top) for left, right in pairwise(columns)]
-            for top, bottom in pairwise(rows)
-        ]
-        tiled = np.vstack(
-            [np.hstack([UPSCALER.upscale(small(100, 90), 9.6, region=span) for span in row]) for row in spans]
-        )
-        assert largest_gap(tiled, whole) <= 1
+@pytest.mark.parametrize("method", METHODS)
+def test_neighbouring_blocks_agree_where_their_windows_overlap(method):
+    """Each window is painted on its own, so a margin that is too narrow shows as a difference."""
+    options = resolve({"method": method, "references": [reference()] * (method == "texture"), "scale": 4.8})
+    chosen = CATALOGUE[method](options)
+    paint = chosen.renderer(Input(small(100, 90)).plan(chosen, options)).paint
+    first, shared = Region(0, 0, 240, 240), Region(200, 192, 240, 240)
+    for second in (Region(200, 0, 480, 240), Region(0, 192, 240, 432), Region(200, 192, 480, 432)):
+        ours, theirs = (paint(block)[:, *shared.within(block)] for block in (first, second))
+        assert (np.abs(ours - theirs) > 1 / 255).mean() < 0.002  # Rounding may flip a near-tied match.
 
 
 def test_blocks_leave_no_seams(whole, monkeypatch):
@@ -126,6 +128,7 @@ def test_a_frame_and_a_label_lend_nothing():
     assert laid.std() == pytest.approx(bare.std(), rel=0.2)
 
 
+@pytest.mark.slow
 def test_thirty_megapixels_from_one_small_reference_are_no_wallpaper():
     sky = (
         np.linspace((70, 110, 170), (150, 170, 190), 600)[:, None]

@@ -6,6 +6,8 @@ from helpers import files_in, largest_gap, load, reference, save, small
 from PIL import Image, ImageColor
 
 import impasto
+from impasto.methods.texture.protection import Protection
+from impasto.raster.region import Size
 
 
 def left_half(width=48, height=36):
@@ -69,3 +71,25 @@ def test_the_mask_on_the_command_line(cli, here, source):
         "upscale", source, "--protect", save(here / "a.png", left_half(36, 48))
     )
     assert "one picture" in cli.refuses("upscale", source, "a.png", "--protect", mask)
+
+
+def with_clear(lightness, clear):
+    alpha = np.full_like(lightness, 255)
+    alpha[clear] = 0
+    return np.dstack([lightness, alpha])
+
+
+@pytest.mark.parametrize(
+    ("mask", "expected"),
+    [
+        (with_clear(left_half(), np.s_[0, -1]), left_half()),
+        (with_clear(left_half(), np.s_[:, 36:]), left_half()),
+        (with_clear(left_half() // 2, np.s_[0, -1]), left_half() // 2),
+        (with_clear(0 * left_half(), np.s_[0, -1]), 0 * left_half()),
+        (with_clear(small()[..., 0], np.s_[:, 24:]), left_half()),
+        (with_clear(left_half(), np.s_[:]), 0 * left_half()),
+    ],
+    ids=["a clear pixel", "a clear margin", "grey", "all black", "a cut-out", "all clear"],
+)
+def test_a_mask_with_transparency_means_what_it_shows(mask, expected):
+    assert largest_gap(Protection.read(mask, Size(48, 36)).mask[..., 0], expected) == 0

@@ -15,6 +15,7 @@ from impasto.errors import OutputError, require
 from impasto.files import vips
 from impasto.files.scan import Source, StrPath, open_scan
 from impasto.files.staging import write_new
+from impasto.host import library_call
 from impasto.raster.planes import to_pixels
 
 Floats = NDArray[np.floating[Any]]
@@ -23,6 +24,7 @@ CHUNK = 2**18  # Posteriors that are held at once: few enough for the processor'
 NEGLIGIBLE = -60  # Smaller exponentials would be denormal, which is slow.
 
 
+@library_call()
 def _read(image: Source) -> Floats:
     """(height, width, channels) from 0 to 1."""
     scan = open_scan(image)
@@ -118,6 +120,7 @@ class Epitome:
                 count[covered] += 1
         return (total / count).squeeze(axis=2) if values.shape[2] == 1 else total / count
 
+    @library_call()
     def save(self, path: StrPath) -> None:
         """Write the means as a picture, in the format of the name's suffix. No other file is replaced."""
         image = vips.from_array(to_pixels(np.moveaxis(self.means, 2, 0).astype(np.float32)))

@@ -22,6 +22,8 @@ class SelfSimilarPlan(Plan):
 
 
 class SelfSimilarMethod:
+    gpu = None
+
     def __init__(self, *, epitomic: bool) -> None:
         self._epitomic = epitomic
 

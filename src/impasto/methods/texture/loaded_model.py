@@ -39,6 +39,14 @@ class LoadedModel:
     def __reduce__(self) -> tuple[Any, ...]:
         return LoadedModel, (self.file, self._device)
 
+    @property
+    def gpu(self) -> str | None:
+        if not self._model.cache_info().currsize:
+            return None
+        from impasto.methods.texture.runtime import gpu_of
+
+        return gpu_of(self.model())
+
     def model(self) -> Model:
         with self._starting:
             return self._model()

@@ -52,6 +52,10 @@ class TextureMethod:
         """A cluster's workers only render, and each plan brings the parts of the references that it uses."""
         return {"_loaded": self._loaded}
 
+    @property
+    def gpu(self) -> str | None:
+        return self._loaded.gpu
+
     def plan(self, scan: Scan, picture: Picture, geometry: OutputGeometry, options: Options) -> TexturePlan:
         file, mask = self._loaded.file, options["protect"]
         protection = None if mask is None else Protection.read(mask, scan.size)

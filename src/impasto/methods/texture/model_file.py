@@ -4,7 +4,6 @@ import hashlib
 import io
 import json
 import zipfile
-import zlib
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -76,5 +75,7 @@ class ModelFile:
                 return cls(kind, Geometry(**manifest["geometry"]), graphs, weights, manifest["recipe"], prior)
         except OSError as error:
             raise ModelError(f"{path}: {os_reason(error)}") from error
-        except (zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValueError) as error:
+        except (ModelError, MemoryError):
+            raise
+        except Exception as error:  # Encryption, damage and bad JSON surface as almost any type.
             raise ModelError(f"{path}: damaged, or not a model that `impasto train` wrote") from error

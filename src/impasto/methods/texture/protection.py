@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
+
 from impasto.errors import InputError
 from impasto.files.decode import MAX_HELD_PIXELS
 from impasto.files.scan import Identity, Source, open_scan
@@ -11,6 +13,26 @@ from impasto.raster.region import Region, Size
 from impasto.raster.resample import resample_pixels, source_of
 
 TOLERANCE = 0.02  # Of the mask's shape against the picture's.
+STRAY = 0.01  # A smaller share of transparent pixels is an accident of editing.
+
+
+def _is_black_and_white(lightness: Pixels) -> bool:
+    """Whether it is drawn in both, and in little else."""
+    white = np.iinfo(lightness.dtype).max
+    dark, light = np.mean(lightness < white // 4), np.mean(lightness > white - white // 4)
+    return bool(min(dark, light) > 0.001 and dark + light > 0.9)
+
+
+def _protected(pixels: Pixels) -> Pixels:
+    """What is light or, if the mask is a shape of any colour on a transparent ground, that shape."""
+    lightness = pixels[..., : 3 if pixels.shape[2] >= 3 else 1].max(axis=2, keepdims=True)
+    if pixels.shape[2] % 2:
+        return lightness
+    alpha = pixels[..., -1:]
+    visible = lightness[alpha > 0]
+    if 0 < visible.size <= (1 - STRAY) * alpha.size and not _is_black_and_white(visible):
+        return alpha.copy()
+    return np.minimum(lightness, alpha)
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,17 +42,13 @@ class Protection:
 
     @classmethod
     def read(cls, source: Source, picture: Size) -> Self:
-        """What is light is protected or, in a mask with transparency, what is opaque."""
         scan = open_scan(source, MAX_HELD_PIXELS)
         height = scan.size.width * picture.height / picture.width
         if abs(scan.size.height - height) > TOLERANCE * height + 1:
             raise InputError(
                 f"{scan.name}: a mask of {scan.size} does not fit {picture}; draw it over the input"
             )
-        pixels = scan.pixels()
-        if scan.image.hasalpha() and not pixels[..., -1].all():
-            return cls(scan.identity, pixels[..., -1:].copy())
-        return cls(scan.identity, pixels[..., : 3 if pixels.shape[2] >= 3 else 1].max(axis=2, keepdims=True))
+        return cls(scan.identity, _protected(scan.pixels()))
 
     def weight(self, window: Region, size: Size) -> Planes | None:
         """From 0 to 1 over a window of an output of this size, or None where it is all 0."""

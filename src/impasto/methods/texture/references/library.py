@@ -3,7 +3,8 @@
 import hashlib
 import os
 import sqlite3
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -30,7 +31,7 @@ FORMAT = 2  # In the cache's name. Raise it when an entry's content changes.
 FACTORS = (2, 4, 8, 16, 32)
 READERS = 2  # Each can hold a decoded scan.
 SCHEMA = """CREATE TABLE IF NOT EXISTS entries (
-    file BLOB PRIMARY KEY, stamp TEXT, sha256 TEXT, width INT, height INT,
+    file BLOB PRIMARY KEY, stamp TEXT, checksum INT, sha256 TEXT, width INT, height INT,
     looks BLOB, spots BLOB, descriptors BLOB
 )"""
 
@@ -95,6 +96,11 @@ def _stamp(path: Path) -> str:
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
+def _checksum(row: Sequence[Any]) -> int:
+    """SQLite notices damage to its own structure, but not to what a row holds."""
+    return zlib.crc32(repr([zlib.crc32(each) if isinstance(each, bytes) else each for each in row]).encode())
+
+
 def _entry_or_fault(path: Path) -> IndexEntry | InputError:
     try:
         return IndexEntry.of(path)
@@ -110,8 +116,8 @@ def _entries(paths: list[Path], cache: Path | str) -> Iterator[IndexEntry | Inpu
         new = {}
         for path in paths:
             key, stamp = os.fsencode(path.absolute()), _stamp(path)
-            known, *row = rows.pop(key, [None])
-            if known == stamp:
+            known, checksum, *row = rows.pop(key, [None, None])
+            if (known, checksum) == (stamp, _checksum(row)):
                 yield IndexEntry.from_row(path, *row)
             else:
                 new[path] = key, stamp
@@ -120,9 +126,8 @@ def _entries(paths: list[Path], cache: Path | str) -> Iterator[IndexEntry | Inpu
         try:
             for columns, entry in zip(new.values(), readers.map(_entry_or_fault, new), strict=True):
                 if isinstance(entry, IndexEntry):
-                    index.execute(
-                        "REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (*columns, *entry.to_row())
-                    )
+                    values = (*columns, _checksum(entry.to_row()), *entry.to_row())
+                    index.execute("REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
                 yield entry
         finally:
             readers.shutdown(cancel_futures=True)

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from impasto.errors import InputError, require
+from impasto.files.folders import is_folder
 from impasto.files.picture import Picture
 from impasto.files.scan import Identity, Scan, Source, open_scan
 from impasto.methods.texture import looks
@@ -86,7 +87,7 @@ class ReferenceSet:
         self._faults: list[InputError] = []
         self._folders = []
         for number, source in enumerate(sources):
-            if isinstance(source, str | os.PathLike) and Path(source).is_dir():
+            if isinstance(source, str | os.PathLike) and is_folder(Path(source)):
                 from impasto.methods.texture.references.library import read_library
 
                 entries, faults = read_library(Path(source))
