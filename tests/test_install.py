@@ -1,7 +1,10 @@
-"""A clean install, with no extras, does the main job outside the checkout."""
+"""A clean install does the main job outside the checkout, and the declared lower bounds are true."""
 
+import os
+import re
 import subprocess
 import sys
+import sysconfig
 import tomllib
 import venv
 
@@ -11,18 +14,20 @@ from PIL import Image
 
 pytestmark = [pytest.mark.download, pytest.mark.linux, pytest.mark.slow]
 
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+PIP = [sys.executable, "-m", "pip", "--quiet"]
+WHEELS_ONLY = re.search(r"pip install (--only-binary.*?) \. ", (ROOT / "README.md").read_text())[1].split()
 
-def oldest_dependencies():
+
+def oldest(requirements):
     """They are sure to have wheels for the oldest Python only."""
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    return [each.replace(">=", "==") for each in project["dependencies"] if sys.version_info < (3, 12)]
+    return [each.replace(">=", "==") for each in requirements if sys.version_info < (3, 12)]
 
 
-@pytest.mark.parametrize(("route", "pins"), [("wheel", []), ("git", oldest_dependencies())])
+@pytest.mark.parametrize(("route", "pins"), [("wheel", []), ("git", oldest(PROJECT["dependencies"]))])
 def test_a_clean_install_enlarges_the_sample(here, route, pins):
-    pip = [sys.executable, "-m", "pip", "--quiet"]
     if route == "wheel":
-        subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir=dist", ROOT], check=True)
+        subprocess.run([*PIP, "wheel", "--no-deps", "--wheel-dir=dist", ROOT], check=True)
         (package,) = here.glob("dist/*.whl")
         assert package.stat().st_size < 10 * 10**6
     elif (ROOT / ".git").exists():
@@ -30,7 +35,9 @@ def test_a_clean_install_enlarges_the_sample(here, route, pins):
     else:
         pytest.skip("not a git checkout")
     venv.create("env")
-    subprocess.run([*pip, "--python=env/bin/python", "install", "--no-compile", package, *pins], check=True)
+    subprocess.run(
+        [*PIP, "--python=env/bin/python", "install", "--no-compile", *WHEELS_ONLY, package, *pins], check=True
+    )
 
     subprocess.run(["env/bin/impasto", "sample"], check=True)
     assert Image.open("sample/landscape-8x.png").size == (1600, 1200)
@@ -40,3 +47,40 @@ def test_a_clean_install_enlarges_the_sample(here, route, pins):
     assert "[train]" in training.stderr
     scoring = ["env/bin/impasto", "eval", "sample/reference.png", "--truth", "sample/reference.png"]
     assert "psnr 100.00" in subprocess.run(scoring, check=True, capture_output=True, text=True).stdout
+
+
+EXTRAS = {
+    "view": [
+        "web/test_viewer.py::test_dropped_files_are_closed_before_they_are_deleted",
+        "web/test_guard.py::test_on_this_machine",
+    ],
+    "cluster": ["render/test_cluster.py::test_a_batch_matches_a_local_run_and_uses_both_workers"],
+    "heic": ["files/test_reading.py::test_heic"],
+    "eval": ["evaluation/test_measures.py"],
+    "train": ["training/test_training.py::test_the_exported_paper_model_matches_pytorch"],
+}
+
+
+@pytest.mark.parametrize("extra", sorted(PROJECT["optional-dependencies"].keys() - {"dev"}))
+def test_each_extra_works_at_its_lower_bounds(here, extra):
+    """Its oldest releases are laid over this environment, which supplies pytest and PyTorch."""
+    pins = oldest(each for each in PROJECT["optional-dependencies"][extra] if not each.startswith("torch>"))
+    if not pins:
+        pytest.skip("needs the oldest Python")
+    venv.create("env")
+    (packages,) = here.glob("env/lib/*/site-packages")
+    (packages / "outer.pth").write_text(sysconfig.get_path("purelib"))
+    subprocess.run([*PIP, "--python=env/bin/python", "install", "--no-compile", *pins], check=True)
+    tests = [ROOT / "tests" / name for name in EXTRAS[extra]]
+    command = [
+        here / "env/bin/python",
+        "-m",
+        "pytest",
+        "-q",
+        "-p",
+        "no:cacheprovider",
+        "-m",
+        "not shared",
+        *tests,
+    ]
+    subprocess.run(command, check=True, env=os.environ | {"PYTHONPATH": str(ROOT / "src")})

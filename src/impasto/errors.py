@@ -59,5 +59,5 @@ def needs_extra(extra: str) -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise ImpastoError(
-            f"this needs {error.name}; in Impasto's folder, run: pip install '.[{extra}]'"
+            f'this needs {error.name}; in Impasto\'s folder, run: pip install ".[{extra}]"'
         ) from error

@@ -104,7 +104,7 @@ def test_from_an_empty_page_with_awkward_files(start, visit, here, source, refer
 
     drop(page, "#panel", "tiny.png", source.read_bytes())
     expect(page.get_by_role("alert")).to_have_text(
-        "tiny.png: 48×36 is too small to lend texture; it needs 64 pixels a side"
+        "tiny.png: 48×36 is too small to take texture from; it needs 64 pixels a side"
     )
     page.get_by_label("Remove tiny.png").click()
     page.locator("#reference-files").set_input_files(reference_file)

@@ -38,8 +38,8 @@ const tilesOf = (settings, sources = false) => (column, row, shrink) => `/tiles/
 
 function rivals(settings) {
   const surfaces = SURFACES.map((surface) => [`Built-in ${surface}`, { references: [], surface }]);
-  const lent = references.map(({ id, name }) => [name, { references: [id] }]);
-  const choices = lent.length > 1 ? lent.slice(-MAX_PANES) : [...lent, ...surfaces];
+  const own = references.map(({ id, name }) => [name, { references: [id] }]);
+  const choices = own.length > 1 ? own.slice(-MAX_PANES) : [...own, ...surfaces];
   return choices.map(([label, choice]) => ({ label, layers: [{ address: tilesOf({ ...settings, ...choice }) }] }));
 }
 

@@ -41,7 +41,7 @@ def least_side(scale: float, zoom: float) -> int:
 
 def check_size(name: str, size: Size, scale: float, zoom: float) -> None:
     if min(size) < (least := least_side(scale, zoom)):
-        raise InputError(f"{name}: {size} is too small to lend texture; it needs {least} pixels a side")
+        raise InputError(f"{name}: {size} is too small to take texture from; it needs {least} pixels a side")
 
 
 @dataclass(frozen=True)
