@@ -27,8 +27,8 @@ def snapshot(folder):
 def job(request, here):
     """A long job whose output's name is taken by an older result."""
     source = save(here / "in.png", small(600, 600))
-    impasto.upscale_file(small(), request.param, 2)
-    return ["upscale", source, "-o", request.param, "--scale=32", "--overwrite"]
+    impasto.upscale_file(small(), request.param, 2, method="bicubic")
+    return ["upscale", source, "-o", request.param, "--scale=32", "--method=bicubic", "--overwrite"]
 
 
 def drafted_bytes(folder):
@@ -70,7 +70,7 @@ def test_an_interrupt_that_reaches_another_thread(cli, here, monkeypatch):
     source = save(here / "in.png", small(300, 300))
     usual = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
-        assert cli.attempt("upscale", source, "--scale=32").status == 130
+        assert cli.attempt("upscale", source, "--scale=32", "--method=bicubic").status == 130
     finally:
         signal.signal(signal.SIGINT, usual)
     assert files_in(here) == ["in.png"]
