@@ -72,6 +72,7 @@ def test_the_training_commands(cli, here):
     assert "Wrote painting-8x.jpg" in cli(*upscale).out
 
 
+@pytest.mark.slow
 def test_the_epitome_example(cli, here):
     cli("sample")
     exec(example("self-similar.md", "python"), names := {})

@@ -83,4 +83,6 @@ def test_each_extra_works_at_its_lower_bounds(here, extra):
         "not shared",
         *tests,
     ]
-    subprocess.run(command, check=True, env=os.environ | {"PYTHONPATH": str(ROOT / "src")})
+    # This environment's pytest plugins may not exist in the older releases.
+    variables = {"PYTHONPATH": str(ROOT / "src"), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    subprocess.run(command, check=True, env=os.environ | variables)
