@@ -113,7 +113,7 @@ def test_a_note_that_is_added_at_the_last_moment(here, name, monkeypatch):
 def test_the_list_of_tiles_is_right_at_any_size(tmp_path_factory, name, long, short, is_tall):
     """Writing checks that every listed tile is there, and replacing that no other is."""
     destination, size = tmp_path_factory.mktemp("set") / name, Size(*(long, short)[:: -1 if is_tall else 1])
-    layout = Layout(size, 1 + short % 2, deep=False)
+    layout = Layout(size, 1 + short % 2, is_16bit=False)
     encoding = (
         Encoding(formats.DEEP_ZOOM) if destination.suffix else Encoding(formats.IIIF, base_url="http://a")
     )

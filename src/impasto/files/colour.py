@@ -69,20 +69,20 @@ def _with_usable_profile(image: vips.Image, notices: list[str]) -> vips.Image:
 
 def _to_grey_or_rgb(image: vips.Image, notices: list[str]) -> vips.Image:
     if image.interpretation == "lab":
-        deep = vips.field(image, "bits-per-sample") == 16
+        is_16bit = vips.field(image, "bits-per-sample") == 16
         notices.append("converted from Lab to sRGB")
         # Through ICC, whose Lab has the D50 white that files use. libvips's own has D65.
-        return image.icc_export(output_profile="srgb", depth=16 if deep else 8)
+        return image.icc_export(output_profile="srgb", depth=16 if is_16bit else 8)
     image = vips.to_whole_numbers(image)
-    deep = image.format == "ushort"
+    is_16bit = image.format == "ushort"
     if image.interpretation == "cmyk":
         own = space(vips.field(image, vips.PROFILE)) == b"CMYK"
         notices.append(
             f"converted from CMYK to sRGB through {'its own' if own else 'a standard press'} profile"
         )
         options = {"embedded": own, "input_profile": "cmyk", "black_point_compensation": True}
-        return image.icc_transform("srgb", depth=16 if deep else 8, **options)
-    return image.copy(interpretation=vips.interpretation(image.bands, deep=deep))
+        return image.icc_transform("srgb", depth=16 if is_16bit else 8, **options)
+    return image.copy(interpretation=vips.interpretation(image.bands, is_16bit=is_16bit))
 
 
 def _mapped(image: vips.Image, curve: Callable[[NDArray[np.floating]], NDArray[np.floating]]) -> vips.Image:
@@ -136,7 +136,7 @@ def prepared(image: vips.Image) -> Colours:
         )
     wide = icc.matrix_profile("Compatible with ProPhoto RGB", *icc.PROPHOTO) if image.bands >= 3 else None
     notices.append(f"converted from nearly linear light to {'ProPhoto RGB' if wide else 'sRGB grey'}")
-    return Colours(convert(image, wide, deep=image.format == "ushort"), notices, None)
+    return Colours(convert(image, wide, is_16bit=image.format == "ushort"), notices, None)
 
 
 @contextmanager
@@ -148,7 +148,7 @@ def _as_file(profile: bytes) -> Iterator[str]:
         yield str(path)
 
 
-def convert(image: vips.Image, target: bytes | None, *, deep: bool) -> vips.Image:
+def convert(image: vips.Image, target: bytes | None, *, is_16bit: bool) -> vips.Image:
     """The same colours under another profile. An image that is there already is returned as it is.
 
     Black becomes the target's black, so that shadows keep their detail on a paper that cannot reach it.
@@ -159,5 +159,5 @@ def convert(image: vips.Image, target: bytes | None, *, deep: bool) -> vips.Imag
     image = vips.with_fields(image, {vips.PROFILE: source or srgb})
     with _as_file(target or srgb) as path:
         return image.icc_transform(
-            path, embedded=True, depth=16 if deep else 8, black_point_compensation=True
+            path, embedded=True, depth=16 if is_16bit else 8, black_point_compensation=True
         )

@@ -60,7 +60,7 @@ class Encoding:
     def __post_init__(self) -> None:
         format, title, space = self.format, self.format.title, colour.space(self.profile)
         require(format.lossy or not self.quality, f"{title} is lossless and has no quality; leave it out")
-        require(format.deep or self.depth != 16, f"{title} holds 8 bits only; use TIFF or PNG")
+        require(format.is_16bit or self.depth != 16, f"{title} holds 8 bits only; use TIFF or PNG")
         require(format == formats.TIFF or not self.pyramid, "only a TIFF can be a pyramid; use a .tif name")
         require(not format.tiled or self.profile in (None, SRGB), "tiles are sRGB; leave out the profile")
         require(format.cmyk or space != b"CMYK", f"{title} cannot hold CMYK; use TIFF or JPEG")
@@ -71,21 +71,21 @@ class Encoding:
         else:
             require(not self.base_url, "only IIIF has a base URL; leave it out")
 
-    def is_deep(self, picture: Picture) -> bool:
-        return self.format.deep and (self.depth == 16 if self.depth else picture.is_deep)
+    def is_16bit(self, picture: Picture) -> bool:
+        return self.format.is_16bit and (self.depth == 16 if self.depth else picture.is_16bit)
 
     def linear_profile(self, picture: Picture) -> bytes | None:
         """The profile of a picture in linear light, unless the output has fewer bits than it had."""
-        return picture.linear_profile if self.is_deep(picture) >= picture.is_deep else None
+        return picture.linear_profile if self.is_16bit(picture) >= picture.is_16bit else None
 
     def notices(self, picture: Picture, record: xmp.Properties) -> Iterator[str]:
         """What the format cannot keep beside the record."""
         yield from picture.metadata.for_output(self.metadata, self.format, record).notices
         if picture.alpha is not None and not self.format.alpha:
             yield f"flattened on white, as {self.format.title} has no transparency"
-        if picture.is_deep and not self.format.deep:
+        if picture.is_16bit and not self.format.is_16bit:
             yield f"reduced to 8 bits, all that {self.format.title} holds"
-        if self.format == formats.AVIF and self.is_deep(picture):
+        if self.format == formats.AVIF and self.is_16bit(picture):
             yield "reduced to 12 bits, all that AVIF holds"
         if picture.linear_profile and not (self.linear_profile(picture) or self.profile or self.format.tiled):
             yield "given sRGB's tone curve, since 8 bits of linear light would show steps in the shadows"
@@ -95,25 +95,27 @@ class Encoding:
 
         `linear` is the profile in linear light that `profile` stands in for, if the output is to have it.
         """
-        deep, becomes_rgb = image.format == "ushort", image.bands < 3 and not self.format.grey
+        is_16bit, becomes_rgb = image.format == "ushort", image.bands < 3 and not self.format.grey
         target = self.profile or (None if self.format.tiled or becomes_rgb else profile)
         target = None if target == SRGB else target
         image = image if self.format.alpha else vips.on_white(image)
         if linear and not (becomes_rgb or self.format.tiled) and self.profile in (None, linear):
             return vips.with_fields(colour.to_linear_light(image), {vips.PROFILE: linear})
-        image = colour.convert(vips.with_fields(image, {vips.PROFILE: profile}), target, deep=deep)
+        image = colour.convert(vips.with_fields(image, {vips.PROFILE: profile}), target, is_16bit=is_16bit)
         if becomes_rgb:
-            image = image.colourspace("rgb16" if deep else "srgb")
+            image = image.colourspace("rgb16" if is_16bit else "srgb")
         return vips.with_fields(image, {vips.PROFILE: target or icc.srgb_profile(grey=image.bands < 3)})
 
     def saver(self, image: vips.Image) -> tuple[str, dict[str, Any]]:
         """libvips's operation for a single file, with options that keep the texture and stream."""
-        quality, deep = self.quality or QUALITY.get(self.format), image.format == "ushort"
+        quality, is_16bit = self.quality or QUALITY.get(self.format), image.format == "ushort"
         match self.format:
             case formats.PNG:  # Grain leaves little for slower settings to find.
                 return "pngsave", {"compression": 1, "filter": "up"}
             case formats.TIFF:
-                length = image.width * image.height * image.bands * (1 + deep) * (1.5 if self.pyramid else 1)
+                length = (
+                    image.width * image.height * image.bands * (1 + is_16bit) * (1.5 if self.pyramid else 1)
+                )
                 layout = PYRAMID if self.pyramid else {}
                 return "tiffsave", layout | {"bigtiff": length > CLASSIC_TIFF_BYTES}
             case formats.WEBP if quality:
@@ -121,6 +123,6 @@ class Encoding:
             case formats.WEBP:  # Lossy WebP always subsamples chroma.
                 return "webpsave", {"lossless": True, "effort": 0, "Q": 0}
             case formats.AVIF:
-                return "heifsave", AV1 | {"Q": quality, "bitdepth": 12 if deep else 8}
+                return "heifsave", AV1 | {"Q": quality, "bitdepth": 12 if is_16bit else 8}
             case _:
                 return "jpegsave", {"Q": quality, "subsample_mode": "off"}

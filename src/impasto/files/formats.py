@@ -14,7 +14,7 @@ class Format:
     suffixes: tuple[str, ...]
     max_side: int | None = None
     alpha: bool = True
-    deep: bool = False
+    is_16bit: bool = False
     """Whether it holds more than 8 bits."""
     grey: bool = False
     cmyk: bool = False
@@ -40,10 +40,10 @@ JPEG = Format(
     cmyk=True,
     max_xmp=59_900,  # It must fit in one segment, and libvips drops a packet past 60,000 bytes.
 )
-PNG = Format("png", "PNG", (".png",), deep=True, grey=True, lossy=False)
-TIFF = Format("tiff", "TIFF", (".tif", ".tiff"), deep=True, grey=True, cmyk=True, lossy=False)
+PNG = Format("png", "PNG", (".png",), is_16bit=True, grey=True, lossy=False)
+TIFF = Format("tiff", "TIFF", (".tif", ".tiff"), is_16bit=True, grey=True, cmyk=True, lossy=False)
 WEBP = Format("webp", "WebP", (".webp",), 16_383)
-AVIF = Format("avif", "AVIF", (".avif",), 16_384, deep=True)
+AVIF = Format("avif", "AVIF", (".avif",), 16_384, is_16bit=True)
 DEEP_ZOOM = Format("dzi", "Deep Zoom", (".dzi",), tiled=True)
 IIIF = Format("iiif", "IIIF", (".iiif",), tiled=True)
 FORMATS = (JPEG, PNG, TIFF, WEBP, AVIF, DEEP_ZOOM, IIIF)

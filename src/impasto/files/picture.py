@@ -61,7 +61,7 @@ class Picture:
         return self.pixels.shape[2] + (self.alpha is not None)
 
     @property
-    def is_deep(self) -> bool:
+    def is_16bit(self) -> bool:
         return self.pixels.itemsize > 1
 
     @cached_property

@@ -109,7 +109,7 @@ class Scan:
         """One part, or the whole, in sRGB."""
         region = region or self.size.region
         with self._reading():
-            return as_rgb(to_planes(vips.to_array(colour.convert(self.part(region), None, deep=True))))
+            return as_rgb(to_planes(vips.to_array(colour.convert(self.part(region), None, is_16bit=True))))
 
 
 def _decode(source: Source, max_pixels: int) -> tuple[Snapshot | None, Decoded]:

@@ -28,11 +28,11 @@ SHORT, LONG8 = 3, 16
 class Layout:
     size: Size
     channels: int
-    deep: bool
+    is_16bit: bool
 
     @property
     def dtype(self) -> type[np.uint8 | np.uint16]:
-        return np.uint16 if self.deep else np.uint8
+        return np.uint16 if self.is_16bit else np.uint8
 
     def empty(self, size: Size) -> Pixels:
         """Room for a part."""
@@ -40,7 +40,7 @@ class Layout:
 
     @property
     def row_bytes(self) -> int:
-        return self.size.width * self.channels * (1 + self.deep)
+        return self.size.width * self.channels * (1 + self.is_16bit)
 
     @property
     def total_bytes(self) -> int:
@@ -58,7 +58,7 @@ def _header(layout: Layout) -> bytes:
     entries = [
         (256, LONG8, 1, width),
         (257, LONG8, 1, height),
-        (258, SHORT, 1, 16 if layout.deep else 8),
+        (258, SHORT, 1, 16 if layout.is_16bit else 8),
         (262, SHORT, 1, 2 if layout.channels >= 3 else 1),
         (273, LONG8, len(tops), offsets[0] if single else tables),
         (277, SHORT, 1, layout.channels),

@@ -65,16 +65,16 @@ def without_field(image: Image, name: str) -> Image:
     return image
 
 
-def interpretation(channels: int, *, deep: bool) -> str:
+def interpretation(channels: int, *, is_16bit: bool) -> str:
     """libvips's name for grey or RGB pixels with this many channels, alpha included."""
-    return (("b-w", "grey16"), ("srgb", "rgb16"))[channels >= 3][deep]
+    return (("b-w", "grey16"), ("srgb", "rgb16"))[channels >= 3][is_16bit]
 
 
 def from_array(array: NDArray[Any]) -> Image:
     """Wrap (height, width, channels) of grey or RGB, with or without alpha."""
     dtype = np.float32 if array.dtype.kind == "f" else array.dtype.newbyteorder("=")
     image = pyvips.Image.new_from_array(np.ascontiguousarray(array, dtype))
-    return image.copy(interpretation=interpretation(image.bands, deep=array.itemsize > 1))
+    return image.copy(interpretation=interpretation(image.bands, is_16bit=array.itemsize > 1))
 
 
 def fill_range(samples: NDArray[Any], bits: int) -> NDArray[Any]:

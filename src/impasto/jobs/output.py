@@ -109,7 +109,7 @@ class Output:
             as_properties(record),
             encoding.linear_profile(picture),
         )
-        depth = 16 if encoding.is_deep(picture) else 8
+        depth = 16 if encoding.is_16bit(picture) else 8
         yield _File(self._destination, replace(plan, depth=depth), encoding, record, tags)
         if options["sources"] is not None and (source_map := plan.source_map()):
             record = make_record(scan, source_map, encoding, options) | {"Encoding": "sources"}

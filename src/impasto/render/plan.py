@@ -55,7 +55,7 @@ class Plan:
 
     @property
     def layout(self) -> Layout:
-        is_16bit = self.depth == 16 if self.depth else self.picture.is_deep
+        is_16bit = self.depth == 16 if self.depth else self.picture.is_16bit
         return Layout(self.geometry.region.size, self.picture.channels, is_16bit)
 
     @property

@@ -18,6 +18,6 @@ def tile_region(size: Size, column: int, row: int) -> Region:
 
 def as_png(image: vips.Image, shrink: float = 1) -> Response:
     """In 8-bit sRGB, with nothing lost to compression and nothing said beside the pixels."""
-    image = vips.shrunk(colour.convert(image, None, deep=False), shrink)
+    image = vips.shrunk(colour.convert(image, None, is_16bit=False), shrink)
     image = image.colourspace("srgb").copy(xres=1, yres=1)
     return Response(image.pngsave_buffer(compression=0, filter="none", keep="none"), media_type="image/png")

@@ -146,7 +146,7 @@ def align(scan: Scan, guess: Matrix, picture: Picture, size: Size, room: int) ->
     wanted = size.width / source.width / magnification(to_scan)
     # Each resampling costs some of the finest detail, so one that is close to the right size is spared it.
     factor = min(wanted if wanted < 0.75 else 1, math.sqrt(room / shown.size.area))
-    image, to_sharp = _resized(colour.convert(scan.part(shown), picture.profile, deep=True), factor)
+    image, to_sharp = _resized(colour.convert(scan.part(shown), picture.profile, is_16bit=True), factor)
     sharp, to_sharp = scan.pixels(image), to_sharp @ shift(-shown.left, -shown.top) @ to_scan
 
     finest = math.ceil(math.sqrt(part.size.area / MAX_SAMPLES))

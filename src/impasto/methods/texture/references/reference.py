@@ -66,5 +66,7 @@ class Reference:
         tagged = [
             vips.with_fields(vips.from_array(part), {vips.PROFILE: self.profile}) for part in self.parts
         ]
-        converted = [to_planes(vips.to_array(colour.convert(image, profile, deep=True))) for image in tagged]
+        converted = [
+            to_planes(vips.to_array(colour.convert(image, profile, is_16bit=True))) for image in tagged
+        ]
         return [as_rgb(as_grey(planes) if neutral else planes) for planes in converted]
