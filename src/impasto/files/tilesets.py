@@ -6,7 +6,6 @@ files that Impasto wrote from any that were put among them.
 
 import json
 import os
-import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import product
@@ -15,13 +14,14 @@ from urllib.parse import quote
 from xml.etree import ElementTree
 
 from impasto.errors import OutputError
-from impasto.files import formats, vips, xmp
+from impasto.files import formats, iiif, vips, xmp
 from impasto.files.encoding import QUALITY, Encoding
 from impasto.files.formats import Format
+from impasto.files.iiif import INFO
 from impasto.files.staging import draft_folder, inherit_access, real_path
+from impasto.raster.region import Size
 
 NAME = "tiles"  # In the draft: libvips would take brackets in the real name for options.
-INFO = "info.json"
 TILE = 512
 WIDE = 2**15  # libvips holds rows of tiles, so wider pictures get tiles of half the size.
 
@@ -55,17 +55,7 @@ def _deep_zoom_names(descriptor: bytes) -> Iterator[str]:
 
 
 def _iiif_names(descriptor: bytes) -> Iterator[str]:
-    info = json.loads(descriptor)
-    width, height, side = info["width"], info["height"], info["tiles"][0]["width"]
-    tile = f"0/default.{info.get('preferredFormats', ['jpg'])[0]}"
-    levels = (_shrunk(max(width, height), side) - 1).bit_length()
-    for level in range(levels + 1):
-        step = side * 2**level
-        for left, top in product(range(0, width, step), range(0, height, step)):
-            across, down = min(step, width - left), min(step, height - top)
-            region = "full" if level == levels else f"{left},{top},{across},{down}"
-            yield f"{region}/{_shrunk(across, 2**level)},{_shrunk(down, 2**level)}/{tile}"
-    yield from [INFO] if levels else [INFO, f"full/max/{tile}"]
+    return iiif.names(json.loads(descriptor))
 
 
 def _own_names(descriptor: Path, format: Format) -> set[str]:
@@ -122,14 +112,10 @@ def save_tiles(image: vips.Image, draft: Path, destination: Path, encoding: Enco
         (tiles_of(descriptor) / "vips-properties.xml").unlink(missing_ok=True)
     else:
         image.dzsave(os.fsencode(draft / NAME), layout="iiif3", tile_size=side, overlap=0, **options)
-        whole = draft / NAME / "full" / f"{image.width},{image.height}"
-        if whole.exists():  # Viewers ask for a picture that fits one tile by its canonical size.
-            shutil.copytree(whole, whole.with_name("max"))
-        descriptor = draft / NAME / INFO
-        info = json.loads(descriptor.read_bytes())
-        info["id"] = f"{str(encoding.base_url).rstrip('/')}/{quote(os.fsencode(destination.name))}"
-        info |= {"preferredFormats": ["png"], "extraFormats": ["png"]} if image.hasalpha() else {}
-        descriptor.write_text(json.dumps(info | {"xmp": packet.decode()}, indent=2), encoding="utf-8")
+        pyramid = iiif.Pyramid(Size(image.width, image.height), side)
+        info = iiif.complete(draft / NAME, pyramid, quality, transparent=image.hasalpha())
+        address = f"{str(encoding.base_url).rstrip('/')}/{quote(os.fsencode(destination.name))}"
+        (draft / NAME / INFO).write_bytes(iiif.serialised(info | {"xmp": packet.decode()}, address))
 
 
 @contextmanager
