@@ -2,6 +2,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+import pyvips
 from helpers import SHARED, reference, save
 from hypothesis import settings
 
@@ -113,3 +114,12 @@ def enlarge(method, interface, reference_file, cli):
 
     enlarge.refusal = refusal
     return enlarge
+
+
+@pytest.fixture(scope="session")
+def press(tmp_path_factory):
+    """The CMYK profile that comes with libvips."""
+    inks = pyvips.Image.black(1, 1, bands=3).icc_transform("cmyk", input_profile="srgb")
+    path = tmp_path_factory.mktemp("profiles") / "press.icc"
+    path.write_bytes(inks.get("icc-profile-data"))
+    return path

@@ -4,7 +4,7 @@ import shutil
 import tomllib
 
 import pytest
-from helpers import ROOT, load, painting, reference, save, small
+from helpers import ROOT, files_in, load, painting, reference, save, small
 
 from impasto.files.sizes import read_sizes
 from impasto.methods.texture.model_file import SHIPPED
@@ -25,17 +25,24 @@ def commands(page):
     return [shlex.split(line, comments=True) for line in lines]
 
 
-@pytest.mark.parametrize(
-    "page", ["../README.md", "enlarging.md", "references.md", "files.md", "self-similar.md"]
-)
+@pytest.mark.parametrize("page", ["../README.md", "enlarging.md", "references.md", "self-similar.md"])
 def test_the_examples_of_enlarging(cli, here, page):
-    save(here / "painting.jpg", painting() if page in ("files.md", "../README.md") else small(160, 120))
+    save(here / "painting.jpg", painting() if page == "../README.md" else small(160, 120))
     save(here / "signature.png", small()[..., 0])
     save(here / "details/a.jpg", reference())
     save(here / "detail.jpg", reference())
     for words in commands(page):  # Prints are made as proofs, to save time.
         proof = ["--region=0,0,99,99"] * ("--print" in words and "--region" not in words)
         assert cli(*words, *proof).out.startswith("Wrote" if words[0] == "upscale" else "The fine texture")
+
+
+def test_the_print_order(cli, here, press):
+    save(here / "wave.jpg", small(96, 64))
+    shutil.copy(press, "paper.icc")
+    for words in commands("printing.md"):
+        cli(*words, "--ppi=10")
+    made = {"proof.pdf", "canvas.pdf", "shop/wave-A3+.pdf", "shop/wave-18x24in.pdf"}
+    assert set(files_in(here)) == made | {"wave.jpg", "paper.icc"}
 
 
 def test_the_batch_examples(cli, here):

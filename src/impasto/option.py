@@ -34,6 +34,8 @@ class Option:
     choices: tuple[Any, ...] = ()
     check: Callable[[Any], object] | None = None
     """Raises `OptionError` for a value that a range or choices cannot rule out."""
+    read: Callable[[Any], object] | None = None
+    """As `check`, but what it returns becomes the value. It must accept that value and its text too."""
     methods: tuple[str, ...] = ()
     """The methods that take it, if not all do."""
     names_input: bool = False
@@ -67,9 +69,12 @@ class Option:
             value = self._number(value)
         if self.choices and value not in self.choices:
             raise OptionError(f"unknown {self.name} {value!r}; use {', '.join(map(str, self.choices))}")
-        if self.check:
-            self.check(value)
-        return value
+        try:
+            if self.check:
+                self.check(value)
+            return self.read(value) if self.read else value
+        except OptionError as error:
+            raise OptionError(f"{self.spelling}: {error}") from None
 
     def _number(self, value: Any) -> Any:
         require(isinstance(value, Real), f"{self.spelling} must be a number, not {value!r}")

@@ -1,11 +1,10 @@
-"""Every option of an enlargement, declared once.
+"""Every option of an enlargement, declared once, here or in `layout_options`.
 
 The typed keyword arguments, the command's flags and help, the checks, the provenance record, resuming and
 the protection of input files all follow from these declarations. No numerical library is imported here, so
 that `--help` is instant.
 """
 
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +12,15 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Annotated, Any, TypedDict, cast
 
 from impasto.errors import OptionError, require
+from impasto.layout_options import (
+    CropOptions,
+    LayoutOptions,
+    ScaleOption,
+    SheetOptions,
+    SizeOptions,
+    check_layout,
+    papers,
+)
 from impasto.lengths import parse_size
 from impasto.option import Option
 
@@ -22,83 +30,9 @@ if TYPE_CHECKING:
 
 METHODS = ("texture", "esr", "hft", "bicubic")
 DEVICES = ("cuda", "rocm", "directml", "cpu")
-DEFAULT_SCALE = 8
-DEFAULT_PPI = 300
-MAX_SCALE = 32
-MAX_SIDE = 500_000
-WAYS_TO_SIZE = ("scale", "width", "height", "print_size")
 
 Progress = Callable[[float], object]
 """Called with the fraction that is done."""
-
-
-def _parse_region(text: str) -> tuple[int, ...]:
-    numbers = re.fullmatch(r"\s*(\d+)[,\s]+(\d+)[,\s]+(\d+)[,\sx×]+(\d+)\s*", text)
-    if not numbers:
-        raise OptionError(f"write LEFT,TOP,WIDTH,HEIGHT in pixels of the result, not {text!r}")
-    return tuple(map(int, numbers.groups()))
-
-
-class ScaleOption(TypedDict, total=False):
-    """Apart from `SizeOptions`, because Python's calls also take it by position."""
-
-    scale: Annotated[
-        float | None,
-        Option(
-            f"Any factor above 1 and up to {MAX_SCALE}.  [default: {DEFAULT_SCALE}]",
-            type=float,
-            range=(1, MAX_SCALE),
-            excludes_least=True,
-            recorded_in="Factor",
-        ),
-    ]
-
-
-class SizeOptions(TypedDict, total=False):
-    width: Annotated[
-        int | None,
-        Option("The result's width in pixels.", type=int, range=(1, MAX_SIDE), recorded_in="EnlargedSize"),
-    ]
-    height: Annotated[
-        int | None,
-        Option(
-            "The result's height in pixels. With a width too, the picture fits inside both.",
-            type=int,
-            range=(1, MAX_SIDE),
-            recorded_in="EnlargedSize",
-        ),
-    ]
-    print_size: Annotated[
-        str | None,
-        Option(
-            "Fit a sheet, such as 60x80cm, 24x36in or A2, either way up.",
-            flag="--print",
-            metavar="SIZE",
-            check=lambda text: parse_size(text, "print"),
-            recorded_in="EnlargedSize",
-        ),
-    ]
-    ppi: Annotated[
-        float | None,
-        Option(
-            f"The resolution that the file states.  [default for a print: {DEFAULT_PPI}]",
-            type=float,
-            range=(1, 65535),
-            recorded_in="PixelsPerInch",
-        ),
-    ]
-    fill: Annotated[
-        bool, Option("Cover the whole sheet, and crop what is over.", False, type=bool, recorded_in="Region")
-    ]
-    region: Annotated[
-        tuple[int, int, int, int] | None,
-        Option(
-            "Render only this part of the result, for a proof.",
-            type=_parse_region,
-            metavar="LEFT,TOP,WIDTH,HEIGHT",
-            recorded_in="Region",
-        ),
-    ]
 
 
 class ReferencesOption(TypedDict, total=False):
@@ -200,6 +134,15 @@ class PictureFileOptions(TypedDict, total=False):
             changes_result=False,
         ),
     ]
+    proof: Annotated[
+        "StrPath | None",
+        Option(
+            "In place of the print, write an A4 sheet of telling spots at true size and three strengths.",
+            type=Path,
+            metavar="PROOF.pdf",
+            recorded_in="Proof",
+        ),
+    ]
 
 
 class MethodOptions(TypedDict, total=False):
@@ -243,12 +186,14 @@ class MethodOptions(TypedDict, total=False):
 class EncodingOptions(TypedDict, total=False):
     format: Annotated[
         str | None,
-        Option("jpeg, png, tiff, webp, avif, dzi or iiif.  [default: by suffix]", recorded_in="Encoding"),
+        Option(
+            "jpeg, png, tiff, pdf, webp, avif, dzi or iiif.  [default: by suffix]", recorded_in="Encoding"
+        ),
     ]
     quality: Annotated[
         int | None,
         Option(
-            "1 to 100, for lossy formats. It also makes WebP lossy.  [default for JPEG: 95]",
+            "1 to 100, for lossy formats. It also makes WebP and PDF lossy.  [default for JPEG: 95]",
             type=int,
             range=(1, 100),
             recorded_in="Encoding",
@@ -260,6 +205,14 @@ class EncodingOptions(TypedDict, total=False):
             "Convert the colours to srgb or to an ICC file.  [default: keep the input's]",
             metavar="ICC",
             names_input=True,
+            recorded_in="Encoding",
+        ),
+    ]
+    intent: Annotated[
+        str | None,
+        Option(
+            "How --profile treats colours that it cannot hold: relative or perceptual.  [default: relative]",
+            choices=("relative", "perceptual"),
             recorded_in="Encoding",
         ),
     ]
@@ -307,10 +260,10 @@ class UpscalerOptions(TextureOptions, MethodOptions): ...
 class UpscalerCall(ScaleOption, UpscalerOptions): ...
 
 
-class ImageOptions(SizeOptions, PictureOptions): ...
+class ImageOptions(LayoutOptions, PictureOptions): ...
 
 
-class BatchOptions(SizeOptions, EncodingOptions, WritingOptions): ...
+class BatchOptions(LayoutOptions, EncodingOptions, WritingOptions): ...
 
 
 class FileOptions(BatchOptions, PictureOptions, PictureFileOptions): ...
@@ -335,6 +288,8 @@ OPTIONS = declared(Options)
 FOR_ONE_PICTURE = declared(PictureOptions, PictureFileOptions)
 SECTIONS = {
     "Size": declared(ScaleOption, SizeOptions),
+    "Crop": declared(CropOptions),
+    "Sheet": declared(SheetOptions),
     "Texture": declared(ReferencesOption, TextureOptions),
     "For one picture": FOR_ONE_PICTURE,
     "Method": declared(MethodOptions),
@@ -355,15 +310,20 @@ def refuse_others(names: Iterable[str], group: type) -> None:
 
 
 def _check_together(options: Options) -> None:
-    method, paper = options["method"], options["print_size"]
+    method = options["method"]
     for name, value in options.items():
         if not (OPTIONS[name].applies_to(method) or OPTIONS[name].is_default(value)):
             raise OptionError(f"the method {method} uses no {name}; leave out {OPTIONS[name].spelling}")
-    sides = options["width"], options["height"]
-    ways = bool(options["scale"]) + any(sides) + bool(paper)
-    require(ways <= 1, "give only one of a scale, a width or height, and a print size")
-    has_sheet = paper or all(sides)
-    require(has_sheet or not options["fill"], "filling needs a print size, or both a width and a height")
+    check_layout(options)
+    require(
+        options["profile"] or not options["intent"], "--intent says how to convert colours; add --profile"
+    )
+    if options["proof"]:
+        require(options["print_size"] or options["ppi"], "--proof shows a true size; add --print or --ppi")
+        require(not options["region"], "--proof chooses its own spots; leave out --region")
+        require(not options["sources"], "--proof draws no map; leave out --sources")
+        is_known = Path(options["proof"]).suffix.lower() in (".pdf", ".tif", ".tiff", ".png")
+        require(is_known, f"--proof writes a .pdf, a .tif or a .png, not {options['proof']}")
     if options["references"]:
         require(options["surface"] == "auto", "a surface stands in for references; give one or the other")
     else:
@@ -378,6 +338,11 @@ def resolve(given: Mapping[str, Any]) -> Options:
     options = cast("Options", MappingProxyType(values))
     _check_together(options)
     return options
+
+
+def for_each_size(options: Options) -> list[Options]:
+    """A job for each print size."""
+    return [resolve(options | {"print_size": paper.name}) for paper in papers(options)] or [options]
 
 
 def as_flags(options: Mapping[str, Any]) -> list[str]:

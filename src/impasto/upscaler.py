@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Generator, Iterable, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, closing, nullcontext
 from pathlib import Path
 from typing import Any, Unpack, overload
@@ -10,7 +10,7 @@ from typing import Any, Unpack, overload
 import PIL.Image
 from numpy.typing import NDArray
 
-from impasto.errors import InputError, PassedOver, needs_extra
+from impasto.errors import InputError, PassedOver, needs_extra, require
 from impasto.files.scan import Source, StrPath
 from impasto.host import library_call
 from impasto.jobs.batch import Outcome, run_batch
@@ -20,11 +20,13 @@ from impasto.jobs.naming import assign, unused_name
 from impasto.jobs.originals import originals_of
 from impasto.jobs.output import Output, Result
 from impasto.jobs.preview import Preview
+from impasto.layout_options import WAYS_TO_SIZE, papers
 from impasto.methods.catalogue import CATALOGUE
+from impasto.methods.reduction import OrReducing
 from impasto.methods.selfsimilar.epitome import Epitome
 from impasto.methods.selfsimilar.settings import SelfSimilarity
 from impasto.options import (
-    WAYS_TO_SIZE,
+    OPTIONS,
     BatchOptions,
     FileCall,
     FileOptions,
@@ -58,13 +60,13 @@ class Upscaler:
         resolved = resolve({**options, "references": references})
         self._own = {name: resolved.get(name) for name in (*options, "references")}
         with library_call():
-            self._method = CATALOGUE[resolved["method"]](resolved)
+            self._method = OrReducing(CATALOGUE[resolved["method"]](resolved))
 
     def _resolve(self, scale: float | None, options: Mapping[str, Any], group: type) -> Options:
         """One call's options, together with this upscaler's own."""
         refuse_others(options, group)
         given = {**options, "scale": scale}
-        if all(given.get(name) is None for name in WAYS_TO_SIZE):
+        if not any(OPTIONS[name].values(given.get(name)) for name in WAYS_TO_SIZE):
             del given["scale"]
         return resolve(self._own | given)
 
@@ -118,9 +120,11 @@ class Upscaler:
         """Enlarge into a file, in memory that does not grow with its size.
 
         The file appears only when it is complete, with the source's profile and credits and a record of
-        how it was made. If that very result is there already, nothing is done.
+        how it was made. If that very result is there already, nothing is done. With `proof`,
+        that file is written and not `destination`.
         """
-        resolved, path = self._resolve(scale, options, FileOptions), Path(destination)
+        resolved = self._resolve(scale, options, FileOptions)
+        path = Path(resolved["proof"] or destination)
         output = Output(source, path, resolved, originals_of([source], [path], resolved))
         with self._writer(resolved) as executor:
             return output.make(self._method, executor, resolved["progress"])
@@ -137,15 +141,37 @@ class Upscaler:
         Each input maps to its result, or to the error that stopped it and no other. Calling again resumes.
         A picture in a folder whose format cannot be read is left out, with a warning.
         """
+        is_range = len(papers(self._resolve(scale, options, BatchOptions))) > 1
+        require(not is_range, "several print sizes make several files; use Upscaler.upscale_range")
+        return dict(self._outcomes(inputs, folder, scale, options))
+
+    def upscale_range(
+        self,
+        inputs: StrPath | Iterable[StrPath],
+        folder: StrPath | None = None,
+        **options: Unpack[BatchOptions],
+    ) -> dict[Path, list[Outcome]]:
+        """As `upscale_files`, for several sizes in `print_size`. Each input maps to their outcomes."""
+        refuse_others(options, BatchOptions)
+        results: dict[Path, list[Outcome]] = {}
+        for path, outcome in self._outcomes(inputs, folder, None, options):
+            results.setdefault(path, []).append(outcome)
+        return results
+
+    def _outcomes(
+        self,
+        inputs: StrPath | Iterable[StrPath],
+        folder: StrPath | None,
+        scale: float | None,
+        options: BatchOptions,
+    ) -> Iterator[tuple[Path, Outcome]]:
         output = None if folder is None else f"{Path(folder)}{os.sep}"
-        results = {}
         with closing(self.upscale_each(inputs, output, scale, **options)) as outcomes:
             for path, outcome in outcomes:
                 if isinstance(outcome, PassedOver):
-                    warnings.warn(str(outcome), stacklevel=2)
+                    warnings.warn(str(outcome), stacklevel=3)
                 else:
-                    results[path] = outcome
-        return results
+                    yield path, outcome
 
     def upscale_each(
         self,
@@ -157,6 +183,7 @@ class Upscaler:
         """As `upscale_files`, but each input is yielded with its outcome as soon as that is known.
 
         `output` is read as the command's `-o` is: it names one input's result, or else a folder.
+        With several print sizes, an input is yielded once for each.
         A picture in a folder whose format cannot be read is yielded with `PassedOver`.
         """
         resolved = self._resolve(scale, options, FileOptions)

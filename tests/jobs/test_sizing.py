@@ -26,13 +26,23 @@ def geometry(source, **options):
         ('24" x 36"', (60.96, 91.44)),
         ("A2", (42, 59.4)),
         ("din a4", (21, 29.7)),
+        ("A3+", (32.9, 48.3)),
+        ("b2", (50, 70.7)),
+        ("8 1/2 x 11 in", (21.59, 27.94)),
+        ("8½ × 11″", (21.59, 27.94)),
+        ("11 x 8-1/2 inches", (21.59, 27.94)),
+        ("24x36 in.", (60.96, 91.44)),
+        ("24 in. x 36 in.", (60.96, 91.44)),
+        ("24''x36''", (60.96, 91.44)),
     ],
 )
 def test_paper_sizes(text, centimetres):
     assert sorted(2.54 * side for side in parse_size(text)) == pytest.approx(centimetres)
 
 
-@pytest.mark.parametrize("text", ["60x80", "60cm", "A9", "1,189x841mm", "60x80furlongs", "0x80cm", ""])
+@pytest.mark.parametrize(
+    "text", ["60x80", "60", "81/2x11in", "A9", "1,189x841mm", "60x80furlongs", "0x80cm", ""]
+)
 def test_unclear_paper_sizes(text):
     with pytest.raises(impasto.OptionError):
         geometry(Size(1000, 800), print_size=text)
@@ -52,6 +62,18 @@ def test_a_print_fits_or_fills_either_way_up(source, paper):
 def test_a_width_or_height_is_exact(source, side):
     assert geometry(source, width=side).size.width == side
     assert geometry(source, height=side).size.height == side
+
+
+def test_one_side_alone_is_the_longer():
+    assert geometry(Size(400, 500), print_size="10in").size == (2400, 3000)
+    assert geometry(Size(500, 400), print_size="10in", border="1in").sheet.extent.size == (3000, 2520)
+
+
+def test_a_great_factor_from_a_small_input_says_what_to_expect(cli, source):
+    job = "upscale", source, "--method=bicubic", "--dry-run"
+    assert "across a room" in cli(*job, "--print=4in").err
+    assert cli(*job, "--scale=16").err == ""
+    assert "lower --ppi to 153" in cli.refuses(*job, "--print=10in")
 
 
 def test_the_output_limits():

@@ -1,7 +1,7 @@
 """`impasto upscale`."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,6 +12,7 @@ from impasto.cli.flags import CommandWithOptions
 from impasto.cli.options import PATH
 from impasto.cli.terminal import progress_bar, tell
 from impasto.errors import ImpastoError, PassedOver, printable
+from impasto.layout_options import papers
 from impasto.options import FileOptions, UpscalerCall, only, resolve
 
 if TYPE_CHECKING:
@@ -19,7 +20,8 @@ if TYPE_CHECKING:
 
 
 def _describe(result: "Result", *, dry_run: bool) -> str:
-    facts = ", ".join([str(result.size), f"{result.scale:.4g}×", *result.findings, result.texture])
+    sizes = filter(None, [str(result.size), result.printed, f"{result.scale:.4g}×"])
+    facts = ", ".join([*sizes, *result.findings, result.texture])
     if result.skipped:
         return f"Already done: {result.path} ({facts})"
     if dry_run:
@@ -27,15 +29,17 @@ def _describe(result: "Result", *, dry_run: bool) -> str:
     return f"Wrote {result.path} ({facts}) in {result.seconds:.1f} s" + f" on {result.gpu}" * bool(result.gpu)
 
 
-def _summarise(outcomes: Mapping[Path, "Result | ImpastoError"], seconds: float, *, dry_run: bool) -> str:
-    failed = [str(source) for source, outcome in outcomes.items() if isinstance(outcome, ImpastoError)]
-    skipped = sum(outcome.skipped for outcome in outcomes.values() if not isinstance(outcome, ImpastoError))
+def _summarise(
+    outcomes: Sequence[tuple[Path, "Result | ImpastoError"]], seconds: float, *, dry_run: bool
+) -> str:
+    failed = [str(source) for source, outcome in outcomes if isinstance(outcome, ImpastoError)]
+    skipped = sum(outcome.skipped for _, outcome in outcomes if not isinstance(outcome, ImpastoError))
     made = len(outcomes) - len(failed) - skipped
     parts = [f"{made} to write" if dry_run else f"{made} written in {seconds:.1f} s"]
     if skipped:
         parts.append(f"{skipped} already done")
     if failed:
-        parts.append(f"{len(failed)} not done: {', '.join(failed)}")
+        parts.append(f"{len(failed)} not done: {', '.join(dict.fromkeys(failed))}")
     return "; ".join(parts)
 
 
@@ -52,14 +56,15 @@ def command(inputs: Sequence[Path], output: str | None, **given: Any) -> None:
     from impasto.upscaler import Upscaler
 
     upscaler = Upscaler(options["references"], **only(given, UpscalerCall))
-    is_batch, dry_run = len(inputs) > 1 or is_folder(inputs[0]), options["dry_run"]
-    outcomes = {}
+    is_batch = len(inputs) > 1 or is_folder(inputs[0]) or len(papers(options)) > 1
+    dry_run = options["dry_run"]
+    outcomes = []
     with progress_bar() as show:
         call = only(given, FileOptions) | {"progress": lambda done: show("Enlarging", done)}
         with closing(upscaler.upscale_each(inputs, output, **call)) as batch:
             for source, outcome in batch:
                 if not isinstance(outcome, PassedOver):
-                    outcomes[source] = outcome
+                    outcomes.append((source, outcome))
                 if isinstance(outcome, ImpastoError):
                     if not is_batch:
                         raise outcome
@@ -72,5 +77,5 @@ def command(inputs: Sequence[Path], output: str | None, **given: Any) -> None:
                     print(printable(f"  {colour} in {options['sources']}: {name}"))
     if is_batch:
         print(printable(_summarise(outcomes, time.perf_counter() - began, dry_run=dry_run)))
-    if any(isinstance(outcome, ImpastoError) for outcome in outcomes.values()):
+    if any(isinstance(outcome, ImpastoError) for _, outcome in outcomes):
         raise click.exceptions.Exit(1)

@@ -148,16 +148,22 @@ def _as_file(profile: bytes) -> Iterator[str]:
         yield str(path)
 
 
-def convert(image: vips.Image, target: bytes | None, *, is_16bit: bool) -> vips.Image:
-    """The same colours under another profile. An image that is there already is returned as it is.
-
-    Black becomes the target's black, so that shadows keep their detail on a paper that cannot reach it.
-    """
+def convert(
+    image: vips.Image, target: bytes | None, *, is_16bit: bool, intent: str | None = None
+) -> vips.Image:
+    """The same colours under another profile. An image that is there already is returned as it is."""
     source, srgb = profile_of(image), icc.srgb_profile(grey=image.bands < 3)
     if (source or srgb) == (target or srgb):
         return image
-    image = vips.with_fields(image, {vips.PROFILE: source or srgb})
-    with _as_file(target or srgb) as path:
-        return image.icc_transform(
-            path, embedded=True, depth=16 if is_16bit else 8, black_point_compensation=True
-        )
+    tagged = vips.with_fields(image, {vips.PROFILE: source or srgb})
+    return transform(tagged, target or srgb, is_16bit=is_16bit, intent=intent)
+
+
+def transform(image: vips.Image, target: bytes, *, is_16bit: bool, intent: str | None = None) -> vips.Image:
+    """From the embedded profile, of whatever kind.
+
+    Black becomes the target's black, so that shadows keep their detail on a paper that cannot reach it.
+    """
+    with _as_file(target) as path:
+        options = {"intent": intent or "relative", "black_point_compensation": True}
+        return image.icc_transform(path, embedded=True, depth=16 if is_16bit else 8, **options)

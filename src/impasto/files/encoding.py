@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
 from impasto.errors import InputError, os_reason, require
-from impasto.files import colour, formats, icc, vips, xmp
+from impasto.files import colour, formats, gamut, icc, vips, xmp
 from impasto.files.formats import Format
 from impasto.files.picture import Picture
 
@@ -43,6 +43,7 @@ class Encoding:
     pyramid: bool = False
     base_url: str | None = None
     metadata: str = "credits"
+    intent: str | None = None
 
     @classmethod
     def for_file(
@@ -60,7 +61,10 @@ class Encoding:
     def __post_init__(self) -> None:
         format, title, space = self.format, self.format.title, colour.space(self.profile)
         require(format.lossy or not self.quality, f"{title} is lossless and has no quality; leave it out")
-        require(format.is_16bit or self.depth != 16, f"{title} holds 8 bits only; use TIFF or PNG")
+        require(
+            self.limits.is_16bit or self.depth != 16,
+            f"{self.limits.title} holds 8 bits only; use TIFF or PNG",
+        )
         require(format == formats.TIFF or not self.pyramid, "only a TIFF can be a pyramid; use a .tif name")
         require(not format.tiled or self.profile in (None, SRGB), "tiles are sRGB; leave out the profile")
         require(format.cmyk or space != b"CMYK", f"{title} cannot hold CMYK; use TIFF or JPEG")
@@ -71,8 +75,15 @@ class Encoding:
         else:
             require(not self.base_url, "only IIIF has a base URL; leave it out")
 
+    @property
+    def limits(self) -> Format:
+        """The format whose limits of size and depth apply. A PDF with a quality holds a JPEG."""
+        if self.format == formats.PDF and self.quality:
+            return replace(formats.JPEG, title="a PDF with --quality")
+        return self.format
+
     def is_16bit(self, picture: Picture) -> bool:
-        return self.format.is_16bit and (self.depth == 16 if self.depth else picture.is_16bit)
+        return self.limits.is_16bit and (self.depth == 16 if self.depth else picture.is_16bit)
 
     def linear_profile(self, picture: Picture) -> bytes | None:
         """The profile of a picture in linear light, unless the output has fewer bits than it had."""
@@ -81,10 +92,12 @@ class Encoding:
     def notices(self, picture: Picture, record: xmp.Properties) -> Iterator[str]:
         """What the format cannot keep beside the record."""
         yield from picture.metadata.for_output(self.metadata, self.format, record).notices
+        if self.profile:
+            yield from gamut.notices(picture, self.profile, self.intent)
         if picture.alpha is not None and not self.format.alpha:
             yield f"flattened on white, as {self.format.title} has no transparency"
-        if picture.is_16bit and not self.format.is_16bit:
-            yield f"reduced to 8 bits, all that {self.format.title} holds"
+        if picture.is_16bit and not self.limits.is_16bit:
+            yield f"reduced to 8 bits, all that {self.limits.title} holds"
         if self.format == formats.AVIF and self.is_16bit(picture):
             yield "reduced to 12 bits, all that AVIF holds"
         if picture.linear_profile and not (self.linear_profile(picture) or self.profile or self.format.tiled):
@@ -101,7 +114,9 @@ class Encoding:
         image = image if self.format.alpha else vips.on_white(image)
         if linear and not (becomes_rgb or self.format.tiled) and self.profile in (None, linear):
             return vips.with_fields(colour.to_linear_light(image), {vips.PROFILE: linear})
-        image = colour.convert(vips.with_fields(image, {vips.PROFILE: profile}), target, is_16bit=is_16bit)
+        image = colour.convert(
+            vips.with_fields(image, {vips.PROFILE: profile}), target, is_16bit=is_16bit, intent=self.intent
+        )
         if becomes_rgb:
             image = image.colourspace("rgb16" if is_16bit else "srgb")
         return vips.with_fields(image, {vips.PROFILE: target or icc.srgb_profile(grey=image.bands < 3)})

@@ -42,11 +42,12 @@ JPEG = Format(
 )
 PNG = Format("png", "PNG", (".png",), is_16bit=True, grey=True, lossy=False)
 TIFF = Format("tiff", "TIFF", (".tif", ".tiff"), is_16bit=True, grey=True, cmyk=True, lossy=False)
+PDF = Format("pdf", "PDF", (".pdf",), alpha=False, is_16bit=True, grey=True, cmyk=True)
 WEBP = Format("webp", "WebP", (".webp",), 16_383)
 AVIF = Format("avif", "AVIF", (".avif",), 16_384, is_16bit=True)
 DEEP_ZOOM = Format("dzi", "Deep Zoom", (".dzi",), tiled=True)
 IIIF = Format("iiif", "IIIF", (".iiif",), tiled=True)
-FORMATS = (JPEG, PNG, TIFF, WEBP, AVIF, DEEP_ZOOM, IIIF)
+FORMATS = (JPEG, PNG, TIFF, PDF, WEBP, AVIF, DEEP_ZOOM, IIIF)
 NAMES = ", ".join(each.name for each in FORMATS)
 
 

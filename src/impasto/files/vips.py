@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from impasto import host
 from impasto.raster.planes import Pixels
+from impasto.raster.region import Size
 
 Image: TypeAlias = pyvips.Image
 Error = pyvips.Error
@@ -102,6 +103,14 @@ def shrunk(image: Image, factor: float) -> Image:
     if factor <= 1:
         return image
     return image.resize(1 / min(factor, image.width), vscale=1 / min(factor, image.height))
+
+
+def resized(image: Image, size: Size) -> Image:
+    return image.resize(size.width / image.width, vscale=size.height / image.height)
+
+
+def resized_pixels(pixels: Pixels, size: Size) -> Pixels:
+    return to_array(resized(from_array(pixels), size))
 
 
 def on_white(image: Image) -> Image:

@@ -8,17 +8,18 @@ from pathlib import Path
 import pyvips
 
 from impasto.errors import OutputError
-from impasto.files import embedding, vips, xmp
+from impasto.files import embedding, formats, pdf, vips, xmp
 from impasto.files.encoding import Encoding
 from impasto.files.metadata import Metadata
 from impasto.files.room import is_out_of_room
 from impasto.files.staging import staged
 from impasto.files.stream import Layout, stream
 from impasto.files.tilesets import save_tiles, staged_tiles
-from impasto.files.units import MM_PER_INCH
+from impasto.files.units import MM_PER_INCH, Page
 from impasto.raster.planes import Pixels
 
 UNSTATED_PPI = 72  # libvips always writes a resolution, and this is the one that means none.
+PAGE_PPI = 300  # A page must have some size.
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Tags:
     provenance: xmp.Properties
     linear_profile: bytes | None = None
     """The input's own, if the output is to be in linear light as it was."""
+    page: Page | None = None
 
 
 def write(
@@ -52,6 +54,11 @@ def write(
         image = vips.with_fields(image, fields).copy(xres=ppi[0] / MM_PER_INCH, yres=ppi[1] / MM_PER_INCH)
         if format.tiled:
             save_tiles(image, draft, destination, encoding)
+        elif format == formats.PDF:
+            across, down = tags.ppi or (PAGE_PPI, PAGE_PPI)
+            pdf.save(
+                image, draft, tags.page or Page(image.width / across, image.height / down), encoding.quality
+            )
         else:
             operation, options = encoding.saver(image)
             pyvips.Operation.call(operation, image, os.fsencode(draft), **options)

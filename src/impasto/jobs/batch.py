@@ -12,7 +12,7 @@ from impasto.jobs.naming import Assignment
 from impasto.jobs.originals import originals_of
 from impasto.jobs.output import Output, Result
 from impasto.methods.protocol import Method
-from impasto.options import Options
+from impasto.options import Options, for_each_size
 from impasto.render.executor import Executor
 
 MAX_AT_ONCE = 8
@@ -31,9 +31,10 @@ def _awaited(outcome: Future[Outcome]) -> Outcome:
 def run_batch(
     assignments: Sequence[Assignment], options: Options, method: Method[Any], executor: Executor | None
 ) -> Generator[tuple[Path, Outcome], None, None]:
-    """Each input with its outcome, in order. Without an executor, all is checked and nothing is written."""
-    sources, destinations = zip(*assignments, strict=True)
+    """Each input with its outcome, once for each size. Without an executor, nothing is written."""
+    sources, destinations, _ = zip(*assignments, strict=True)
     originals = originals_of(sources, destinations, options)
+    jobs = for_each_size(options)
     fractions: dict[Assignment, float] = {}
     stop, one_large = threading.Event(), threading.Lock()
     finished = 0
@@ -46,8 +47,8 @@ def run_batch(
             options["progress"]((finished + sum(fractions.copy().values())) / len(assignments))
 
         try:
-            output = Output(*assignment, options, originals)
-            with one_large if output.size.area > LARGE else nullcontext():
+            output = Output(assignment.source, assignment.destination, jobs[assignment.size], originals)
+            with one_large if output.work > LARGE else nullcontext():
                 advance(0)
                 return output.make(method, executor, advance)
         except ImpastoError as error:

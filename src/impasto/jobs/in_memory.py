@@ -13,8 +13,8 @@ from impasto.render.plan import Plan
 
 
 def in_form_of(source: Source, pixels: Pixels, plan: Plan) -> NDArray[Any] | PIL.Image.Image:
-    pixels, profile = plan.picture.as_stored(pixels)
-    is_flat = source.ndim == 2 if isinstance(source, np.ndarray) else pixels.shape[2] == 1
+    pixels, profile = plan.picture.as_stored(plan.geometry.sheet.lay_out_whole(pixels, plan.layout))
+    is_flat = pixels.shape[2] == 1 and not (isinstance(source, np.ndarray) and source.ndim == 3)
     array = pixels[..., 0] if is_flat else pixels
     if isinstance(source, PIL.Image.Image):
         image = PIL.Image.fromarray(array)

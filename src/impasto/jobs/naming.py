@@ -8,13 +8,14 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from impasto.errors import InputError, OptionError
+from impasto.errors import InputError, OptionError, require
 from impasto.files import formats
 from impasto.files.folders import Report, images_in, is_folder, is_tile_folder
 from impasto.files.staging import real_path
 from impasto.files.tilesets import tiles_of
 from impasto.jobs.provenance import read_record
-from impasto.options import DEFAULT_SCALE, FOR_ONE_PICTURE, Options
+from impasto.layout_options import DEFAULT_SCALE, papers
+from impasto.options import FOR_ONE_PICTURE, Options
 
 KEPT_FORMATS = (formats.JPEG, formats.PNG, formats.TIFF)  # The others cannot be written, or not large.
 
@@ -22,6 +23,8 @@ KEPT_FORMATS = (formats.JPEG, formats.PNG, formats.TIFF)  # The others cannot be
 class Assignment(NamedTuple):
     source: Path
     destination: Path
+    size: int = 0
+    """Its place in a range of print sizes."""
 
 
 def _suffix(source: Path, options: Options) -> str:
@@ -36,8 +39,8 @@ def _suffix(source: Path, options: Options) -> str:
 
 def _mark(options: Options) -> str:
     """What tells an output from the input beside it."""
-    if options["print_size"]:
-        mark = "-print"
+    if sizes := papers(options):
+        mark = "-print" if len(sizes) == 1 else ""  # Each of a range is marked by its size.
     elif options["width"] or options["height"]:
         mark = "-large"
     else:
@@ -87,18 +90,26 @@ def unused_name(source: Path, folder: Path, options: Options) -> Path:
 
 def _told_apart(wanted: list[Assignment], options: Options) -> list[Assignment]:
     """Add the input's own suffix, and then a number, to the names that collide and to no others."""
-    counts = Counter(_key(destination) for _, destination in wanted)
+    counts = Counter(_key(destination) for _, destination, _ in wanted)
     taken = {key for key, uses in counts.items() if uses == 1}
     assignments = []
-    for source, destination in wanted:
+    for source, destination, size in wanted:
         if counts[_key(destination)] > 1:
             suffix = _suffix(source, options)
             stem = f"{destination.name.removesuffix(suffix)}-{source.suffix[1:].lower()}"
             names = (destination.with_name(name + suffix) for name in _numbered(stem))
             destination = next(name for name in names if _key(name) not in taken)
             taken.add(_key(destination))
-        assignments.append(Assignment(source, destination))
+        assignments.append(Assignment(source, destination, size))
     return assignments
+
+
+def _in_each_size(source: Path, destination: Path, options: Options) -> list[Assignment]:
+    if len(sizes := papers(options)) < 2:
+        return [Assignment(source, destination)]
+    suffix = destination.suffix if formats.by_suffix(destination) else ""
+    names = (f"{destination.name.removesuffix(suffix)}-{size}{suffix}" for size in sizes)
+    return [Assignment(source, destination.with_name(name), number) for number, name in enumerate(names)]
 
 
 def _is_folder_name(output: str) -> bool:
@@ -106,14 +117,19 @@ def _is_folder_name(output: str) -> bool:
 
 
 def assign(inputs: Sequence[Path], output: str | None, options: Options, report: Report) -> list[Assignment]:
-    """An output for each image among files and folders.
+    """An output for each print size of each image among files and folders.
 
     `output` names one file's result, or else a folder. Without it, results go beside their inputs.
     `report` is told of what cannot be read in the folders.
     """
+    if options["proof"]:
+        require(
+            len(inputs) == 1 and not is_folder(inputs[0]), "--proof belongs to one picture; name only one"
+        )
+        return _in_each_size(inputs[0], Path(options["proof"]), options)
     if output and not _is_folder_name(output):
         if len(inputs) == 1 and not is_folder(inputs[0]):
-            return [Assignment(inputs[0], Path(output))]
+            return _in_each_size(inputs[0], Path(output), options)
         if formats.by_suffix(Path(output)) or os.path.isfile(output):  # noqa: PTH113 - it never raises
             raise OptionError(f"{output}: several pictures need a folder to go to, not a file; name a folder")
     folder = Path(output) if output else None
@@ -126,4 +142,5 @@ def assign(inputs: Sequence[Path], output: str | None, options: Options, report:
     for name, option in FOR_ONE_PICTURE.items():
         if len(wanted) > 1 and not option.is_default(options.get(name)):
             raise OptionError(f"{option.spelling} belongs to one picture; name only one")
-    return _told_apart(list(wanted.values()), options)
+    sized = [each for source, name, _ in wanted.values() for each in _in_each_size(source, name, options)]
+    return _told_apart(sized, options)

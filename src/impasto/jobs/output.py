@@ -17,7 +17,10 @@ from impasto.files.staging import real_path
 from impasto.files.write import Tags, write
 from impasto.jobs.destination import Originals, check_destination
 from impasto.jobs.input import Input
+from impasto.jobs.proof import A4, Proof
 from impasto.jobs.provenance import Record, as_properties, make_record
+from impasto.jobs.sizing import printed_size
+from impasto.layout_options import DEFAULT_PPI
 from impasto.methods.protocol import Method
 from impasto.options import EncodingOptions, Options, Progress, only
 from impasto.raster.planes import Pixels
@@ -40,11 +43,13 @@ class Result(Summary):
     seconds: float
     gpu: str | None
     """The kind of GPU that the networks ran on, if this machine used one."""
+    printed: str | None
+    """A print's real size in words, in the unit that was given."""
 
 
 @dataclass(frozen=True)
 class _File:
-    """The enlargement, or its map of sources."""
+    """The enlargement, its proof, or its map of sources."""
 
     path: Path
     plan: Plan
@@ -70,10 +75,14 @@ class Output:
     def __init__(self, source: Source, destination: Path, options: Options, originals: Originals) -> None:
         self._destination, self._options = destination, options
         self._check = partial(check_destination, originals=originals, overwrite=options["overwrite"])
-        self._encoding = Encoding.for_file(destination, **only(options, EncodingOptions))
+        self._proof = Proof(options["ppi"] or DEFAULT_PPI) if options["proof"] else None
+        lossless = dict.fromkeys(("format", "quality", "pyramid", "base_url")) if self._proof else {}
+        self._encoding = Encoding.for_file(destination, **only(options, EncodingOptions) | lossless)
         self._input = Input(source)
-        self.size = self._input.geometry(options).region.size
-        self._encoding.format.check_size(self.size, destination)
+        self.size = self._proof.size if self._proof else self._input.geometry(options).sheet.extent.size
+        self.work = max(self.size.area, self._input.scan.size.area)
+        """In pixels. A print that is resampled down has more in its input."""
+        self._encoding.limits.check_size(self.size, destination)
         if options["sources"] is not None:
             _check_map(Path(options["sources"]), destination)
 
@@ -94,26 +103,34 @@ class Output:
             legend=summary.legend if self._options["sources"] else {},
         )
         seconds, gpu = time.perf_counter() - began, method.gpu if executor and due else None
+        printed = printed_size(plan.geometry, self._options)
+        printed = f"an A4 proof for {printed}" if self._proof else printed
         return Result(
-            self._destination, self.size, plan.geometry.scale, not due, seconds, gpu, **vars(summary)
+            self._destination, self.size, plan.geometry.scale, not due, seconds, gpu, printed, **vars(summary)
         )
 
     def _files(self, plan: Plan) -> Iterator[_File]:
-        scan, encoding, options = self._input.scan, self._encoding, self._options
+        source, encoding, options = self._input, self._encoding, self._options
         picture, geometry = plan.picture, plan.geometry
-        record = make_record(scan, plan, encoding, options)
+        record = make_record(source, plan, encoding, options)
         tags = Tags(
             picture.profile,
             geometry.ppi,
             picture.metadata,
             as_properties(record),
             encoding.linear_profile(picture),
+            geometry.sheet.page,
         )
+        if self._proof:
+            tags = replace(tags, ppi=(self._proof.ppi, self._proof.ppi), page=A4)
         depth = 16 if encoding.is_16bit(picture) else 8
         yield _File(self._destination, replace(plan, depth=depth), encoding, record, tags)
         if options["sources"] is not None and (source_map := plan.source_map()):
-            record = make_record(scan, source_map, encoding, options) | {"Encoding": "sources"}
+            record = make_record(source, source_map, encoding, options) | {"Encoding": "sources"}
             tags = Tags(None, None, Metadata(), as_properties(record))
+            source_map = replace(
+                source_map, geometry=replace(geometry, sheet=replace(geometry.sheet, colour=()))
+            )
             yield _File(
                 Path(options["sources"]), source_map, Encoding(formats.PNG), record, tags, geometry.scale
             )
@@ -121,16 +138,22 @@ class Output:
     def _is_done(self, file: _File) -> bool:
         return self._check(file.path, file.encoding.format, file.record)
 
-    def _write(self, file: _File, executor: Executor, progress: Progress) -> None:
-        def rows() -> Generator[Pixels, None, None]:
-            with rendering(self._input.scan.name):
-                yield from render_rows(executor, file.plan, progress)
+    def _rows(self, plan: Plan, executor: Executor, progress: Progress) -> Generator[Pixels, None, None]:
+        with rendering(self._input.scan.name):
+            if self._proof:
+                facts = f"{printed_size(plan.geometry, self._options)}, {plan.geometry.scale:.3g}×"
+                title = self._input.scan.identity.name, facts, plan.summary().texture
+                yield self._proof.draw(plan, self._options, title, executor, progress)
+                return
+            with closing(render_rows(executor, plan, progress)) as rendered:
+                yield from plan.geometry.sheet.lay_out(rendered, plan.layout)
 
-        with closing(rows()) as rendered:
+    def _write(self, file: _File, executor: Executor, progress: Progress) -> None:
+        with closing(self._rows(file.plan, executor, progress)) as rendered:
             # Checked again at the end, because a long job gives others time to take the name.
             write(
                 rendered,
-                file.plan.layout,
+                replace(file.plan.layout, size=self.size),
                 file.path,
                 file.encoding,
                 file.tags,

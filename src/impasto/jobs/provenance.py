@@ -5,11 +5,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from impasto.errors import InputError, os_reason
-from impasto.files import formats, tilesets, vips, xmp
+from impasto.files import formats, pdf, tilesets, vips, xmp
 from impasto.files.encoding import Encoding
 from impasto.files.folders import is_image
-from impasto.files.scan import Scan
+from impasto.files.units import MM_PER_INCH
 from impasto.jobs import source_type
+from impasto.jobs.cropping import Crop
+from impasto.jobs.input import Input
 from impasto.options import OPTIONS, Options
 from impasto.render.plan import Fields, Plan
 from impasto.version import __version__
@@ -25,6 +27,7 @@ def _encoding_settings(encoding: Encoding) -> str:
     settings = {
         "quality": encoding.quality,
         "depth": encoding.depth,
+        "intent": encoding.intent != "relative" and encoding.intent,
         "pyramid": encoding.pyramid and "yes",
         "base-url": encoding.base_url,
         "profile-sha256": encoding.profile and hashlib.sha256(encoding.profile).hexdigest(),
@@ -45,9 +48,8 @@ def _option_fields(options: Options) -> Fields:
     return fields
 
 
-def make_record(scan: Scan, plan: Plan, encoding: Encoding, options: Options) -> Record:
-    geometry = plan.geometry
-    region = "{},{},{},{}".format(geometry.region.left, geometry.region.top, *geometry.region.size)
+def make_record(source: Input, plan: Plan, encoding: Encoding, options: Options) -> Record:
+    scan, crop, geometry, sheet = source.scan, source.crop(options), plan.geometry, plan.geometry.sheet
     packet = vips.field(scan.image, vips.XMP)
     record: Fields = {
         "RecordFormat": str(FORMAT),
@@ -55,9 +57,15 @@ def make_record(scan: Scan, plan: Plan, encoding: Encoding, options: Options) ->
         "InputName": scan.identity.name,
         "InputSHA256": scan.identity.sha256,
         "OriginalSize": "{}x{}".format(*scan.size),
+        "Crop": crop.region.as_option() if isinstance(crop, Crop) else None,
         "Factor": f"{geometry.scale:.8g}",
         "EnlargedSize": "{}x{}".format(*geometry.size),
-        "Region": region if geometry.region != geometry.size.region else None,
+        "Region": sheet.extent.as_option() if sheet.extent != geometry.size.region else None,
+        "Trim": sheet.trim.as_option() if sheet.trim != sheet.extent else None,
+        "PrintedSize": "{:.6g}x{:.6g}mm".format(*(side * MM_PER_INCH for side in sheet.page[:2]))
+        if sheet.page
+        else None,
+        "Proof": "A4" if options["proof"] else None,
         "PixelsPerInch": "{:.6g}x{:.6g}".format(*geometry.ppi) if geometry.ppi else None,
         **_option_fields(options),
         **plan.record(),
@@ -88,6 +96,8 @@ def read_record(path: Path) -> Record | None:
             return record_in(tilesets.read_packet(path))
         except OSError as error:
             raise InputError(f"{path}: not a tile set ({os_reason(error)}); check the path") from error
+    if path.is_file() and (packet := pdf.read_packet(path)):
+        return record_in(packet)
     with suppress(vips.Error, InputError):  # libvips wrote every output, so what it cannot open is not one.
         return record_in(vips.field(vips.load(path), vips.XMP)) if is_image(path) else None
     return None

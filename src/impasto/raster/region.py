@@ -55,6 +55,10 @@ class Region(NamedTuple):
     def slices(self) -> tuple[slice, slice]:
         return slice(self.top, self.bottom), slice(self.left, self.right)
 
+    def as_option(self) -> str:
+        """As `--region` and `--crop` take it."""
+        return "{},{},{},{}".format(self.left, self.top, *self.size)
+
     def within(self, outer: "Region") -> tuple[slice, slice]:
         """Where this region lies in an array that holds `outer`."""
         return self.shifted(-outer.left, -outer.top).slices

@@ -7,6 +7,7 @@ from typing import Self
 from impasto.files.picture import Picture
 from impasto.files.stream import Layout
 from impasto.raster.region import Region, Size
+from impasto.render.sheet import Sheet
 
 Fields = Mapping[str, str | list[str] | None]
 """Fields of the provenance record. Those that are empty are left out."""
@@ -14,12 +15,13 @@ Fields = Mapping[str, str | list[str] | None]
 
 @dataclass(frozen=True)
 class OutputGeometry:
-    """Where an output lies: `region` of the picture enlarged to `size`."""
+    """Where an output lies: `region` of the picture enlarged to `size` is rendered, and laid on `sheet`."""
 
     scale: float
     size: Size
     region: Region
     ppi: tuple[float, float] | None
+    sheet: Sheet
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -16,6 +16,11 @@ TOLERANCE = 0.02  # Of the mask's shape against the picture's.
 STRAY = 0.01  # A smaller share of transparent pixels is an accident of editing.
 
 
+def fits(mask: Size, picture: Size) -> bool:
+    height = mask.width * picture.height / picture.width
+    return abs(mask.height - height) <= TOLERANCE * height + 1
+
+
 def _is_black_and_white(lightness: Pixels) -> bool:
     """Whether it is drawn in both, and in little else."""
     white = np.iinfo(lightness.dtype).max
@@ -43,8 +48,7 @@ class Protection:
     @classmethod
     def read(cls, source: Source, picture: Size) -> Self:
         scan = open_scan(source, MAX_HELD_PIXELS)
-        height = scan.size.width * picture.height / picture.width
-        if abs(scan.size.height - height) > TOLERANCE * height + 1:
+        if not fits(scan.size, picture):
             raise InputError(
                 f"{scan.name}: a mask of {scan.size} does not fit {picture}; draw it over the input"
             )
