@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, TypedDict
 
 from impasto.errors import OptionError, require
-from impasto.lengths import Length, Paper, parse_length, parse_paper, parse_places
+from impasto.lengths import PIXELS, Length, Paper, parse_length, parse_paper, parse_places
 from impasto.option import Option
 
 DEFAULT_SCALE = 8
@@ -21,9 +21,16 @@ SIDES = {"left": (0, 0.0), "right": (0, 1.0), "top": (1, 0.0), "bottom": (1, 1.0
 Places = str | Sequence[float | str]
 
 
+def _read_rectangle(value: object, form: str, *, physical: bool = False) -> tuple[Length, ...]:
+    places = parse_places(value, 4, form, physical=physical)
+    is_whole = all(place.unit != PIXELS or place.number.is_integer() for place in places)
+    require(is_whole, "pixels are whole numbers; add a unit if you mean something else")
+    return places
+
+
 def _read_crop(value: object) -> object:
     is_auto = isinstance(value, str) and value.strip().lower() == AUTO
-    return AUTO if is_auto else parse_places(value, 4, f"auto, or {RECTANGLE} in pixels or per cent")
+    return AUTO if is_auto else _read_rectangle(value, f"auto, or {RECTANGLE} in pixels or per cent")
 
 
 def anchor_shares(text: object) -> tuple[float, float]:
@@ -106,7 +113,7 @@ class SizeOptions(TypedDict, total=False):
         Option(
             "Render only this part of the result, in pixels, cm or inches.",
             metavar=RECTANGLE,
-            read=lambda value: parse_places(value, 4, f"{RECTANGLE} in pixels, cm or inches", physical=True),
+            read=lambda value: _read_rectangle(value, f"{RECTANGLE} in pixels, cm or inches", physical=True),
             recorded_in="Region",
         ),
     ]

@@ -318,6 +318,7 @@ def _check_together(options: Options) -> None:
     require(
         options["profile"] or not options["intent"], "--intent says how to convert colours; add --profile"
     )
+    require(len(papers(options)) < 2 or not options["sources"], "--sources maps one size; give one --print")
     if options["proof"]:
         require(options["print_size"] or options["ppi"], "--proof shows a true size; add --print or --ppi")
         require(not options["region"], "--proof chooses its own spots; leave out --region")

@@ -29,7 +29,7 @@ from impasto.raster.region import Size
 
 IIIF = {"format": "iiif", "base_url": "https://example.org"}
 TILE_SETS = ["out.dzi", "out"]
-OUTPUTS = ["out.jpg", "out.png", "out.tif", "out.webp", "out.avif", *TILE_SETS]
+OUTPUTS = ["out.jpg", "out.png", "out.tif", "out.pdf", "out.webp", "out.avif", *TILE_SETS]
 
 
 def make(name, scale=2, source=None, **options):

@@ -6,8 +6,10 @@ import pytest
 from helpers import decibels, every_method, largest_gap, load, painting, resized, save, small
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 import impasto
+from impasto.files.icc import PROPHOTO, matrix_profile
 from impasto.jobs.mount import inside_mount
 from impasto.raster.compression import compressed
 
@@ -96,6 +98,16 @@ def test_corners_in_any_order_give_back_the_painting_in_its_true_shape(turn):
     result = impasto.upscale(photograph, 1.1, method="bicubic", corners=corners[[2, 0, 1, 3]])
     assert result.shape[1] / result.shape[0] == pytest.approx(4 / 3, rel=0.01)
     assert decibels(resized(result, 384, 288), painting()) > 34
+
+
+@pytest.mark.parametrize("cut", [{"crop": "4,4,30,20"}, {"corners": "2,3 40,1 44,30 5,33"}], ids=str)
+def test_a_cut_keeps_the_profile_and_transparency(here, cut):
+    profile, pixels = matrix_profile("Wide", *PROPHOTO), np.dstack([small(), np.full((36, 48), 99, np.uint8)])
+    impasto.upscale_file(
+        save(here / "in.png", pixels, icc_profile=profile), "out.png", 2, method="bicubic", **cut
+    )
+    assert Image.open("out.png").info["icc_profile"] == profile
+    assert np.abs(load(here / "out.png")[..., 3] - 99.0).max() <= 1
 
 
 def test_a_known_size_settles_the_shape():

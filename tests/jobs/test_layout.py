@@ -141,6 +141,19 @@ def test_a_range_of_one_picture_goes_on_past_a_size_that_fails(cli, here, source
     assert (finished.status, files_in(here)) == (1, ["in.png", "out-2in.jpg"])
 
 
+def test_a_range_of_pdfs_beside_their_input_resumes_quietly(cli, source):
+    job = "upscale", ".", *QUICK, "--format=pdf", "--print=1in", "--print=2in"
+    cli(*job)
+    finished = cli(*job)
+    assert ("2 already done" in finished.out, finished.err) == (True, "")
+
+
+def test_a_map_of_sources_needs_one_size_that_gets_texture(cli, source):
+    job = "upscale", source, "--sources=map.png", "--ppi=20", "--print=1in"
+    assert "--sources" in cli.refuses(*job, "--print=2in")
+    assert "no map" in cli(*job).err
+
+
 def test_a_range_in_python(here, source):
     upscaler, sizes = impasto.Upscaler(method="bicubic"), ["1in", "2in"]
     results = upscaler.upscale_range(source, print_size=sizes, ppi=100)[source]
@@ -188,6 +201,8 @@ def test_a_reduction_has_the_exact_size_and_keeps_white(width, height, side):
         ("--print=A6 --print=A9", "--print"),
         ("--region=1,1,2,2cm", "--ppi"),
         ("--print=8cm --region=1,1,8,2cm", "--region"),
+        ("--crop=0.1,0.1,0.8,0.8", "--crop"),
+        ("--print=8cm --region=1.5,1,2,2", "--region"),
         ("--crop=1,2,3", "--crop"),
         ("--crop=1,1,2,2cm", "--crop"),
         ("--crop=10,10,95,50%", "--crop"),

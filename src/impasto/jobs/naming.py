@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from impasto.errors import InputError, OptionError, require
+from impasto.errors import InputError, OptionError, PassedOver, require
 from impasto.files import formats
 from impasto.files.folders import Report, images_in, is_folder, is_tile_folder
 from impasto.files.staging import real_path
@@ -54,6 +54,11 @@ def _beside(source: Path, options: Options) -> Path:
 
 def _sources(inputs: Sequence[Path], folder: Path | None, report: Report) -> Iterator[tuple[Path, Path]]:
     """Each image, with the subfolder that its output goes to."""
+
+    def report_foreign(path: Path, error: InputError) -> None:
+        if not (isinstance(error, PassedOver) and read_record(path)):  # An earlier result can be a PDF.
+            report(path, error)
+
     several = sum(is_folder(path) for path in inputs) > 1
     for path in inputs:
         if not is_folder(path):
@@ -61,7 +66,7 @@ def _sources(inputs: Sequence[Path], folder: Path | None, report: Report) -> Ite
             continue
         outputs = real_path(folder) if folder and real_path(path) in real_path(folder).parents else None
         try:
-            images = images_in(path, report)
+            images = images_in(path, report_foreign)
         except InputError as error:
             report(path, error)
             continue

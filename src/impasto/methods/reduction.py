@@ -40,10 +40,12 @@ class OrReducing:
     def plan(self, scan: Scan, picture: Picture, geometry: OutputGeometry, options: Options) -> Plan:
         if geometry.scale > 1:
             return self.method.plan(scan, picture, geometry, options)
-        alpha = None if picture.alpha is None else vips.resized_pixels(picture.alpha, geometry.size)
-        return ReducedPlan(
-            replace(picture, pixels=vips.resized_pixels(picture.pixels, geometry.size), alpha=alpha), geometry
+        notices = ("it gets no texture at this size, so no map of sources is drawn",) * bool(
+            options["sources"]
         )
+        alpha = None if picture.alpha is None else vips.resized_pixels(picture.alpha, geometry.size)
+        reduced = replace(picture, pixels=vips.resized_pixels(picture.pixels, geometry.size), alpha=alpha)
+        return ReducedPlan(reduced, geometry, notices=notices)
 
     def renderer(self, plan: Plan) -> Renderer:
         if not isinstance(plan, ReducedPlan):
