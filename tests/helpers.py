@@ -12,6 +12,7 @@ from PIL import Image
 
 from impasto.options import METHODS
 from impasto.raster.region import Size
+from impasto.raster.wear import compressed
 from impasto.sample import paint
 
 ROOT = Path(__file__).parents[1]
@@ -137,3 +138,7 @@ def repetition(band):
     power = np.fft.irfft2(np.abs(np.fft.rfft2(band - band.mean())) ** 2, band.shape)
     down, across = (np.fft.fftfreq(side, 1 / side) for side in band.shape)
     return power[np.hypot(down[:, None], across) > 16].max() / power[0, 0]
+
+
+def as_jpeg(pixels, quality):
+    return np.asarray(compressed(Image.fromarray(pixels), "JPEG", quality=quality))

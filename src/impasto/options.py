@@ -56,7 +56,7 @@ class TextureOptions(TypedDict, total=False):
     surface: Annotated[
         str,
         Option(
-            "The built-in texture, used without references: canvas, panel, paper or auto.",
+            "The built-in texture, used without references: canvas, panel, paper, print or auto.",
             "auto",
             methods=("texture",),
             recorded_in="Surface",
@@ -70,6 +70,28 @@ class TextureOptions(TypedDict, total=False):
             type=float,
             range=(0, 2),
             recorded_in="Strength",
+        ),
+    ]
+    repair: Annotated[
+        float,
+        Option(
+            "How much blur, noise and compression is undone, from 0 (true to the input's pixels) to 1.",
+            1.0,
+            type=float,
+            range=(0, 1),
+            methods=("texture",),
+            recorded_in="Repair",
+        ),
+    ]
+    sharpen: Annotated[
+        float,
+        Option(
+            "How much edges are steepened, from 0 to 2.",
+            1.0,
+            type=float,
+            range=(0, 2),
+            methods=("texture",),
+            recorded_in="Sharpen",
         ),
     ]
     seed: Annotated[

@@ -1,15 +1,16 @@
 import json
-from itertools import combinations
+from itertools import chain, combinations
 
 import numpy as np
 import pytest
-from helpers import files_in, load, run_measured, save
+from helpers import decibels, files_in, load, run_measured, save
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
 from impasto.files.pairs import pairs_in
 from impasto.raster.region import Size
+from impasto.training.batches import read_split
 from impasto.training.dataset import crop_pairs
 
 
@@ -87,3 +88,13 @@ def test_memory_does_not_grow_with_the_paintings(here):
         assert done.returncode == 0
         peaks.append(megabytes)
     assert peaks[1] < peaks[0] + 40  # The further scans hold 175 MB.
+
+
+def test_a_compact_set_keeps_to_its_size_and_pairs_the_same_crops(cli, here, scans):
+    cli(*scans, "--megabytes=0.1")
+    cli(*scans, "-o", "lossless")
+    assert 80_000 < sum((here / "data" / name).stat().st_size for name in files_in(here / "data")) <= 100_000
+    compact, lossless = (chain(*read_split(here / name, "train")) for name in ("data", "lossless"))
+    assert min(decibels(load(a), load(b)) for a, b in zip(compact, lossless, strict=True)) > 30
+    assert "do not fit" in cli.refuses(*scans, "-o", "tiny", "--megabytes=0.02")
+    assert not (here / "tiny").exists()

@@ -15,9 +15,13 @@ def test_the_paper_preset_has_the_published_schedule():
 
 
 def test_the_default_preset_is_what_shipped():
-    assert make_recipe([read_settings(ROOT / "recipes/surfaces.toml")]) == make_recipe(
-        [ModelFile.read(SHIPPED).recipe]
-    )
+    changes = {
+        "stages": {"fuser": {"epochs": 0}},
+        "prior": {"keep": ["canvas", "panel"]},
+    }  # As shipped.sh has.
+    file = ModelFile.read(SHIPPED)
+    recipe = make_recipe([read_settings(ROOT / "recipes/surfaces.toml"), changes])
+    assert (recipe, recipe.style) == (make_recipe([file.recipe]), file.style)
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("recipes/**/*.toml")), ids=lambda path: path.stem)

@@ -13,6 +13,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import impasto
 from impasto.methods.texture.atlas import Atlas
+from impasto.methods.texture.model import Controls
 from impasto.methods.texture.model_file import SHIPPED, ModelFile
 from impasto.methods.texture.render import TexturePainter
 from impasto.pretrained.vgg import load_vgg
@@ -26,13 +27,14 @@ from impasto.training.loop import CHECKPOINT, MODEL, Run, train
 from impasto.training.networks import Networks
 from impasto.training.recipe import make_recipe, read_settings
 
+STAGES = "upscaler", "estimator", "lines", "fuser"
 BRIEF = (
     "epochs = {}\nbatch = 2\ncrop = 64\nwindow = 128\nreference_window = 96\nsamples_per_pair = 2\npool = 2\n"
 )
 
 
 def default_config(path, vgg, epochs=1):
-    names = "upscaler", "restorer", "fuser"
+    names = STAGES
     stages = "".join(f"[stages.{name}]\n{BRIEF.format(epochs)}scales = [4, 8]\n" for name in names)
     path.write_text(f"vgg = '{vgg}'\nprior = {{ swatches = 1, side = 64, iterations = 5 }}\n{stages}")
     return path
@@ -61,7 +63,9 @@ def rendered_by_torch(recipe, path, scale):
     load_weights(networks, ModelFile.read(path))
     model, size = networks.as_model(), Size(21 * scale, 13 * scale)
     atlas = Atlas([[to_planes(reference())]], scale, model)
-    return to_pixels(TexturePainter(model, model.enlarge(small(21, 13), size), atlas, 1, 0)(size.region))
+    return to_pixels(
+        TexturePainter(model, model.enlarge(small(21, 13), size), atlas, Controls(), 0)(size.region)
+    )
 
 
 def test_the_shipped_graphs_match_pytorch():
@@ -153,7 +157,7 @@ def test_a_killed_run_resumes_to_the_same_weights(cli, here, dataset, narrow_vgg
 
 @pytest.mark.slow
 def test_fine_tuning_starts_from_the_shipped_model_and_keeps_to_a_budget(cli, here, dataset, narrow_vgg):
-    rates = [f"--set=stages.{name}.learning_rate=1e-6" for name in ("upscaler", "restorer", "fuser")]
+    rates = [f"--set=stages.{name}.learning_rate=1e-6" for name in STAGES]
     cli(
         "train",
         dataset,
@@ -219,7 +223,7 @@ def test_two_processes_share_the_work_and_stay_in_step(here, dataset, narrow_vgg
         timeout=200,
     )
     assert done.returncode == 0, done.stderr
-    assert done.stderr.count("after 4 steps") == 3  # One process takes 8 for each stage.
+    assert done.stderr.count("after 4 steps") == len(STAGES)  # One process takes 8 for each stage.
     first, second, exported = (
         load_file("rank0.safetensors"),
         load_file("rank1.safetensors"),

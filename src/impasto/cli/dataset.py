@@ -22,6 +22,7 @@ from impasto.cli.terminal import progress_bar, tell
 @click.option("--hold-out", metavar="NAME", multiple=True, help="Keep this painting aside.")
 @click.option("--crop", type=click.IntRange(64, 4096), default=768, help="The side of each crop, in pixels.")
 @click.option("--pairs", type=click.IntRange(1), default=20, help="The most pairs of crops from a painting.")
+@click.option("--megabytes", type=click.FloatRange(0), help="Compress the set to at most this size.")
 @click.option("--seed", type=click.IntRange(0), default=0, help="Picks the crops and the split.")
 def command(folder: Path, output: Path, sizes: Path | None, **chosen: Any) -> None:
     """Build a training set from a folder of scans."""

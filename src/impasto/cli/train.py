@@ -1,5 +1,6 @@
 """`impasto train`."""
 
+from collections import ChainMap
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from impasto.errors import needs_extra
 @click.argument("dataset", type=PATH)
 @click.option("--output", "-o", type=PATH, required=True, help="The run's folder. Run again to resume.")
 @click.option("--config", type=PATH, help="A TOML file of settings, laid over the preset.")
-@click.option("--preset", help="default or paper.")
+@click.option("--preset", help="default, paper or bands.")
 @click.option("--set", "settings", metavar="KEY=VALUE", multiple=True, help="One setting, such as vgg=vgg16.")
 @click.option("--minutes", type=float, help="A time budget. Every stage is shortened to fit.")
 @click.option("--from", "start", metavar="MODEL", help="Fine-tune a model file, or `shipped`.")
@@ -37,18 +38,17 @@ def command(
     """Train a model for `impasto upscale --model` on a data set."""
     with needs_extra("train"):
         from impasto.methods.texture.model_file import SHIPPED, ModelFile
-        from impasto.training.loop import Report, train
+        from impasto.training.loop import Report, inherited_settings, train
         from impasto.training.recipe import make_recipe, parse_setting, read_settings
 
     origin = ModelFile.read(SHIPPED if start == "shipped" else Path(start)) if start else None
     layers: list[dict[str, Any]] = [
-        {name: origin.recipe[name] for name in ("preset", "network", "vgg")} if origin else {},
-        {"prior": {"swatches": 0}} if origin else {},  # It keeps the prior that it has.
         read_settings(config) if config else {},
         {name: value for name, value in (("preset", preset), ("minutes", minutes)) if value is not None},
         *map(parse_setting, settings),
     ]
-    recipe = make_recipe(layers)
+    named = ChainMap(*reversed(layers)).get("preset")
+    recipe = make_recipe([inherited_settings(output, origin, named), *layers])
     with progress_bar() as show:
 
         def report(state: Report) -> None:

@@ -17,8 +17,8 @@ from impasto.render.plan import Fields, Plan
 from impasto.version import __version__
 
 FORMAT = 1
-LABELS = ("InputName", "ReferenceNames", "DetailNames", "Legend", "Model")
-"""Fields that do not change the pixels. The version is not one, since a release may draw differently."""
+LABELS = ("InputName", "ReferenceNames", "DetailNames", "Legend", "Model", "Wear", "RepairedQuality")
+"""Fields that change no pixels, or follow from the others. The version is neither: a release may differ."""
 
 Record = dict[str, str | list[str]]
 

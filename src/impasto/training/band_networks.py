@@ -11,6 +11,7 @@ from impasto.training.layers import (
     ResidualBlock,
     convolution,
     full_precision,
+    mixed,
     pixel_shuffle,
     residual_blocks,
 )
@@ -53,7 +54,7 @@ class Restorer(StructureUpscaler):
 
 
 class Fuser(nn.Module):
-    """Sets gains on three bands of the texture, and on two filters that sharpen the drawing.
+    """Sets gains on three bands of the texture, and if it `sharpens`, on two filters of the drawing.
 
     All that it adds is a smooth gain times the texture or the drawing, so it cannot paint a pattern.
     It works at half size, and leaves the one step at full size to `compose`.
@@ -63,8 +64,9 @@ class Fuser(nn.Module):
     from_chroma: Tensor
     slope_kernel: Tensor
 
-    def __init__(self, width: int, blocks: int) -> None:
+    def __init__(self, width: int, blocks: int, *, sharpens: bool = True) -> None:
         super().__init__()
+        self.sharpens = sharpens
         self.margin = POOLING * (2 + 2 * blocks)  # It sees a little further, by less than an 8-bit level.
         sobel = torch.outer(torch.tensor([-1.0, 0, 1]), torch.tensor([0.25, 0.5, 0.25]))
         self.register_buffer("luma", torch.from_numpy(LUMA)[None], persistent=False)
@@ -86,7 +88,7 @@ class Fuser(nn.Module):
         """RGB without the finest luma, and the gain for that. `settings` are those of `fuser_settings`."""
         strength, told, steep = settings.split([1, 3, 1], dim=1)
         with full_precision(structure):
-            drawing, middle = _mixed(self.luma, structure), _halved(fine)
+            drawing, middle = mixed(self.luma, structure), _halved(fine)
             tone, coarse = _halved(drawing), _halved(middle)
             padded = functional.pad(tone, [1] * 4, mode="replicate")
             bend = tone - functional.avg_pool2d(padded, 3, stride=1)
@@ -101,17 +103,22 @@ class Fuser(nn.Module):
             shape = [(sizes.abs() + 0.004).log() + 3.5, signs.tanh(), 4 * tone - 2, 2 * contour]
             job = (2 * told - told.new_tensor([6.6, 0, 0])[:, None, None]).expand(-1, -1, *tone.shape[2:])
             cues = torch.cat([*shape, job, torch.ones_like(tone)], 1)
-            sharpened, tint = self._sharpened(drawing), _mixed(self.from_chroma, chroma)
+            tint = mixed(self.from_chroma, chroma)
         features = self.near(cues).relu()
         answers = self.tail((features + self.far(features)).relu()).float()
 
         gains = 2 * strength * answers[:, :3].sigmoid()
         middle_gain, coarse_gain = (gains[:, 1:] * (1 - contour)).split(1, dim=1)
-        bend_gain, sharp_gain = (strength * answers[:, 3:]).split(1, dim=1)
-        by_cell = (coarse_gain - middle_gain) * coarse + 2 * bend_gain * bend
+        by_cell = (coarse_gain - middle_gain) * coarse
         fine_gain = gains[:, :1] * (1 - contour * (0.6 * told[:, 2:]).clamp(max=0.5))  # Eased off after JPEG.
-        fine_gain, middle_gain, sharp_gain = map(_doubled, (fine_gain, middle_gain, sharp_gain))
-        luma = _doubled(by_cell) + (middle_gain - fine_gain) * middle + sharp_gain * sharpened
+        fine_gain, middle_gain = _doubled(fine_gain), _doubled(middle_gain)
+        luma = (middle_gain - fine_gain) * middle
+        if self.sharpens:
+            bend_gain, sharp_gain = (strength * answers[:, 3:]).split(1, dim=1)
+            by_cell = by_cell + 2 * bend_gain * bend
+            with full_precision(drawing):
+                luma = luma + _doubled(sharp_gain) * self._sharpened(drawing)
+        luma = luma + _doubled(by_cell)
         # Chroma goes with the middle band, because at a contour another edge's colours would be a fringe.
         return torch.cat([structure + luma + middle_gain * tint, fine_gain], 1)
 
@@ -128,10 +135,6 @@ def compose(fused: Tensor, fine: Tensor) -> Tensor:
     colours, gain = fused.split([3, 1], dim=1)
     doubled = pixel_shuffle(BicubicPhases(2).to(fused.device)(colours), 2)
     return doubled + functional.interpolate(gain, scale_factor=2) * fine
-
-
-def _mixed(matrix: Tensor, maps: Tensor) -> Tensor:
-    return (matrix @ maps.flatten(2)).unflatten(2, maps.shape[2:])
 
 
 def _halved(maps: Tensor) -> Tensor:

@@ -14,9 +14,10 @@ from torch.optim import Optimizer
 
 from impasto.errors import ModelError
 from impasto.files.staging import write_whole
-from impasto.methods.texture.prior import Prior
+from impasto.methods.texture.prior import Prior, migrated_weights
+from impasto.training.recipe import Recipe, migrated_settings
 
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass
@@ -31,6 +32,21 @@ class Position:
 
 def portable(tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
     return {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
+
+
+def under(prefix: str, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    """Those whose names start with a prefix, without it."""
+    return {name.removeprefix(prefix): tensor for name, tensor in tensors.items() if name.startswith(prefix)}
+
+
+def _migrated(header: dict[str, Any]) -> dict[str, Any]:
+    """From format 1. Its hash of the model that it started from is dropped, since hashes now cover more."""
+    settings = {name: value for name, value in header["settings"].items() if name not in ("start", "pairs")}
+    complete = Recipe.model_validate(migrated_settings(settings)).model_dump(mode="json")
+    return header | {
+        "settings": complete | {"pairs": header["settings"]["pairs"]},
+        "surfaces": migrated_weights(header["surfaces"]),
+    }
 
 
 @dataclass(frozen=True)
@@ -77,27 +93,24 @@ class Checkpoint:
                 tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
             if header["format"] > FORMAT:
                 raise ModelError(f"{path}: made by a newer Impasto; upgrade to resume it")
+            if header["format"] == 1:
+                header = _migrated(header)
             sheets = {name: tensors.pop(f"sheets/{name}").numpy().tobytes() for name in header["surfaces"]}
             prior = Prior(sheets, header["surfaces"])
             return cls(header["settings"], Position(**header["position"]), tensors, prior)
         except (SafetensorError, KeyError, TypeError, ValueError) as error:
             raise ModelError(f"{path}: not a whole checkpoint; train into a new folder") from error
 
-    def restore_weights(self, networks: nn.Module) -> None:
-        networks.load_state_dict(self._under("weights"))
+    def restore_weights(self, networks: nn.ModuleDict) -> None:
+        for name, network in networks.items():
+            # A change to a later stage can add or remove the critic.
+            if weights := under(f"weights/{name}.", self.tensors):
+                network.load_state_dict(weights)
 
     def restore_optimisers(self, optimisers: Mapping[str, Optimizer]) -> None:
         for group, optimiser in optimisers.items():
             state: dict[int, dict[str, Tensor]] = {}
-            for key, tensor in self._under(group).items():
+            for key, tensor in under(f"{group}/", self.tensors).items():
                 index, name = key.split("/")
                 state.setdefault(int(index), {})[name] = tensor
             optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
-
-    def _under(self, group: str) -> dict[str, Tensor]:
-        prefix = f"{group}/"
-        return {
-            name.removeprefix(prefix): tensor
-            for name, tensor in self.tensors.items()
-            if name.startswith(prefix)
-        }

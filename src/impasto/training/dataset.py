@@ -1,21 +1,24 @@
 """Build a data set by PaintHD's recipe (§4 of the paper).
 
 The result is two folders, `train` and `validation`, of crops named as in CUFED5: `NAME_0.png` is a truth
-and `NAME_1.png` its reference. `dataset.json` says what became of each scan.
+and `NAME_1.png` its reference. A compact set holds only the truths, as WebP.
+`dataset.json` says what became of each scan.
 """
 
 import json
 import re
 import zlib
+from bisect import bisect
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from impasto.errors import InputError, OptionError, OutputError
+from impasto.errors import InputError, OptionError, OutputError, require
 from impasto.files import vips
 from impasto.files.folders import images_in
 from impasto.files.scan import open_scan
@@ -25,7 +28,9 @@ from impasto.raster.planes import to_pixels
 from impasto.raster.region import Region, Size
 from impasto.training.survey import Painting, survey
 
-FORMAT = 1
+FORMAT = 2
+MANIFEST_BYTES = 400  # At most, for each pair and each scan.
+QUALITIES = range(40, 99, 2)
 MANIFEST = "dataset.json"
 SPLITS = ("train", "validation")
 
@@ -44,6 +49,8 @@ class Selection:
     """How many paintings are kept aside. By default one for every twenty that are trained on."""
     hold_out: tuple[str, ...] = ()
     seed: int = 0
+    megabytes: float | None = None
+    """The most that a compact set may take."""
 
 
 def crop_pairs(size: Size, side: int, count: int, random: np.random.Generator) -> list[tuple[Region, Region]]:
@@ -87,17 +94,45 @@ def _held_out(kept: Sequence[Painting], selection: Selection) -> set[Painting]:
     return named | set(others[: max(count - len(named), 0)])
 
 
-def _cut(source: Path, painting: Painting, prefix: Path, selection: Selection) -> list[tuple[Region, Region]]:
-    scan = open_scan(source)
-    pairs = crop_pairs(scan.size, selection.crop, selection.pairs, _chance(painting, selection.seed))
-    previous: tuple[Region, bytes] | None = None
-    for number, pair in enumerate(pairs):
-        for role, region in enumerate(pair):
-            if previous is None or previous[0] != region:  # Each reference is the next pair's truth.
-                crop = vips.from_array(to_pixels(scan.rgb(region)))
-                previous = region, crop.pngsave_buffer(compression=1, filter="up")
-            Path(f"{prefix}-{number:03}_{role}.png").write_bytes(previous[1])
-    return pairs
+def _compact(crop: vips.Image, room: float) -> bytes:
+    """The best WebP that fits in so many bytes, or else the smallest that is still worth learning from."""
+    encoded = cache(
+        lambda quality: crop.webpsave_buffer(Q=quality, effort=2, smart_subsample=True, keep="none")
+    )
+    return encoded(QUALITIES[max(bisect(QUALITIES, room, key=lambda quality: len(encoded(quality))) - 1, 0)])
+
+
+class _Cutter:
+    """Writes the crops of one painting after another, keeping a compact set within its size."""
+
+    def __init__(self, kept: Sequence[Painting], dropped: int, selection: Selection) -> None:
+        side, seed = selection.crop, selection.seed
+        self.pairs = {
+            each: crop_pairs(each.size, side, selection.pairs, _chance(each, seed)) for each in kept
+        }
+        self._left = sum(map(len, self.pairs.values()))
+        reserved = MANIFEST_BYTES * (self._left + len(kept) + dropped)
+        self._room = None if selection.megabytes is None else selection.megabytes * 10**6 - reserved
+
+    def cut(self, source: Path, painting: Painting, prefix: Path) -> None:
+        scan = open_scan(source)
+
+        def crop(region: Region) -> vips.Image:
+            return vips.from_array(to_pixels(scan.rgb(region)))
+
+        # Each reference is the next pair's truth, so the last one is worth keeping.
+        lossless = lru_cache(1)(lambda region: crop(region).pngsave_buffer(compression=1, filter="up"))
+        for number, pair in enumerate(self.pairs[painting]):
+            if self._room is None:
+                for role, region in enumerate(pair):
+                    Path(f"{prefix}-{number:03}_{role}.png").write_bytes(lossless(region))
+            else:
+                content = _compact(crop(pair[0]), self._room / self._left)
+                self._room -= Path(f"{prefix}-{number:03}_0.webp").write_bytes(content)
+                self._left -= 1
+                require(
+                    self._room >= 0, "the crops do not fit; raise --megabytes, or lower --pairs or --crop"
+                )
 
 
 def _select(
@@ -146,16 +181,18 @@ def build_dataset(
     """Write the data set and return its manifest. One scan is open at a time."""
     if destination.exists() and (destination.is_file() or any(destination.iterdir())):
         raise OutputError(f"{destination}: it exists and is not empty; name a new folder")
+    require(selection.megabytes is None or selection.pairs > 1, "a compact set needs --pairs of 2 or more")
     kept, dropped = _select(folder, sizes_file, selection, track)
     held_out = _held_out(kept, selection)
-    records = []
+    cutter, records = _Cutter(kept, len(dropped), selection), []
     with staged(destination.resolve()) as draft:
         for split in SPLITS:
             (draft / split).mkdir(parents=True)
         for rank, painting in enumerate(track(kept, "Cutting")):
             split = SPLITS[painting in held_out]
             name = f"{rank:05}-{plain_name(Path(painting.file).stem)}"
-            pairs = _cut(folder / painting.file, painting, draft / split / name, selection)
+            cutter.cut(folder / painting.file, painting, draft / split / name)
+            pairs = cutter.pairs[painting]
             ppi = painting.ppi and round(painting.ppi, 1)
             records.append({"file": painting.file, "name": name, "split": split, "ppi": ppi, "pairs": pairs})
         manifest = {

@@ -8,22 +8,24 @@ import numpy as np
 from impasto.errors import InputError
 from impasto.files.scan import open_scan
 from impasto.methods.texture.atlas import Atlas
-from impasto.methods.texture.bands import CONTOURS, DAMAGED_CONTOURS, fuser_settings
-from impasto.methods.texture.model import setting
+from impasto.methods.texture.bands import BandModel, fuser_settings
+from impasto.methods.texture.model import Controls, setting
 from impasto.methods.texture.transfer import Texture
 from impasto.raster.planes import Planes, size_of, to_pixels, to_planes
 from impasto.raster.region import Region
 from impasto.raster.resample import resize
-from impasto.training.damage import for_the_web
+from impasto.raster.wear import CLEAN, Wear
 from impasto.training.dataset import plain_name
 from impasto.training.networks import Networks
 from impasto.training.paper_networks import TRANSFER_LAYER, VGGLayer
+from impasto.training.random_wear import random_wear
 from impasto.training.recipe import PriorSettings, Recipe, Stage
 
 Example = dict[str, Planes]
 """Any `settings`, and square maps of one area. Their sides are multiples of the smallest, up to `truth`'s."""
 
 CONTOUR_SHARES = (0.03, 0.2)
+USUAL_WEAR = Wear(softness=0.1, compression=0.7)
 TEXTURE_LAYERS = (TRANSFER_LAYER, "relu2_1", "relu3_1")
 
 
@@ -46,12 +48,12 @@ class Examples:
     def __init__(self, recipe: Recipe, stage: Stage, networks: Networks) -> None:
         self.stage, self.networks = stage, networks
         self._labels = recipe.prior
-        self._priors: dict[tuple[str, float, int | None], Atlas] = {}
+        self._priors: dict[tuple[str, float, Wear], Atlas] = {}
 
     def prepare(self, truth_path: Path, reference_path: Path, random: np.random.Generator) -> Example:
         stage, networks = self.stage, self.networks
         factor = networks.architecture.factor
-        scale = float(np.exp(random.uniform(*np.log(sorted(stage.scales))))) if stage.scales else factor
+        scale = stage.random_scale(factor, random)
         truth = random_window(truth_path, stage.window, random)
         size = size_of(truth)
         shrunk = size.shrunk(scale)
@@ -60,31 +62,36 @@ class Examples:
                 f"{truth_path}: too small for crops of {stage.crop}; lower `crop` or cut larger pairs"
             )
         damaged = random.random() < stage.damaged
-        small, quality = (
-            for_the_web(truth, shrunk, random) if damaged else (to_pixels(resize(truth, shrunk)), None)
+        small, wear = (
+            random_wear(to_pixels(truth), shrunk, random)
+            if damaged
+            else (to_pixels(resize(truth, shrunk)), CLEAN)
         )
         model = networks.as_model()
-        enlargement = model.enlarge(small, size, quality)
+        enlargement = model.enlarge(small, size, wear)
         if not stage.uses_references:
             truth = resize(truth, shrunk.region.scaled(factor).size)
-            return {"small": to_planes(small), "truth": truth, "settings": setting(enlargement.damage)}
+            return {"small": to_planes(small), "truth": truth, "settings": setting(wear.compression)}
 
         if random.random() < stage.generic and networks.prior.sheets:
-            atlas = self._prior(surface_of(truth_path, self._labels), scale, quality)
+            atlas = self._prior(surface_of(truth_path, self._labels), scale, wear)
         else:
             reference = random_window(reference_path, stage.reference_window, random)
-            atlas = Atlas([[reference]], scale, model, quality=quality)
+            atlas = Atlas([[reference]], scale, model, wear=wear)
         matches = atlas.match(enlargement, size.region, seed=int(random.integers(2**31)))
         if stage.trains == "fuser":
-            share = random.uniform(*CONTOUR_SHARES) + damaged * (DAMAGED_CONTOURS - CONTOURS)
+            assert isinstance(model, BandModel)
+            share = random.uniform(*CONTOUR_SHARES) + damaged * (
+                model.style.worn_contours - model.style.contours
+            )
             fine, chroma = atlas.transfer(matches, size.region)
             return {
                 "truth": truth,
                 "fine": fine,
                 "chroma": chroma,
-                "structure": enlargement.structure(size.region.cells(2), 2),
-                "plain": enlargement.structure(size.region),
-                "settings": fuser_settings(1, enlargement, share, generic=atlas.generic),
+                "structure": model.drawing(enlargement, size.region.cells(2), 2, Controls()),
+                "plain": model.drawing(enlargement, size.region, 1, Controls()),
+                "settings": fuser_settings(1, enlargement, share, builtin=bool(atlas.surface)),
             }
 
         assert networks.vgg
@@ -93,15 +100,15 @@ class Examples:
         texture = Texture([levels], atlas.patching).transfer(matches, size.region, average=model.averages)
         return dict(zip(layers, texture, strict=True)) | {"truth": truth, "small": to_planes(small)}
 
-    def _prior(self, surface: str, scale: float, quality: int | None) -> Atlas:
-        """At two factors to a doubling and one quality, so that a few atlases serve a whole stage."""
+    def _prior(self, surface: str, scale: float, wear: Wear) -> Atlas:
+        """At two factors to a doubling and one wear, so that a few atlases serve a whole stage."""
         prior = self.networks.prior
         surface = surface if surface in prior.sheets else next(iter(prior.sheets))
-        key = surface, 2 ** (round(2 * np.log2(scale)) / 2), quality and 75
+        key = surface, 2 ** (round(2 * np.log2(scale)) / 2), USUAL_WEAR if wear else wear
         if key not in self._priors:
             swatches = prior.swatches(surface).planes(None, neutral=False)
             self._priors[key] = Atlas(
-                [swatches], key[1], self.networks.as_model(), quality=key[2], generic=True
+                [swatches], key[1], self.networks.as_model(), wear=key[2], surface=surface
             )
         return self._priors[key]
 

@@ -4,15 +4,18 @@ import copy
 import logging
 import warnings
 from pathlib import PurePath
+from typing import cast
 
 import safetensors.torch
 import torch
 from torch import Tensor, nn
 
 from impasto.errors import ModelError
-from impasto.methods.texture.model_file import ModelFile
+from impasto.methods.texture.model_file import KINDS, ModelFile
 from impasto.methods.texture.render import POOLING
-from impasto.training.checkpoint import portable
+from impasto.raster.wear import Wear
+from impasto.training.checkpoint import portable, under
+from impasto.training.drawing_networks import DrawingNetwork
 from impasto.training.networks import Networks
 from impasto.training.recipe import Recipe
 
@@ -56,21 +59,36 @@ def export(networks: Networks, recipe: Recipe) -> ModelFile:
             torch.rand(1, *shape) for shape in ((3, 16, 24), (1, 32, 48), (2, 16, 24), (5, 1, 1))
         ]
         inputs["restorer"] = [image, torch.ones(1, 1, 1, 1)]
-    graphs = {
-        name: _graph(module, inputs[name], POOLING if name in ("fuser", "matcher") else 1)
-        for name, module in modules.items()
-    }
+    if "estimator" in modules:
+        inputs["upscaler"] = [image, torch.ones(1, len(Wear()), 1, 1)]
+    multiples = {"fuser": POOLING, "matcher": POOLING, "upscaler": KINDS[recipe.network.kind].input_multiple}
+    graphs = {name: _graph(module, inputs[name], multiples.get(name, 1)) for name, module in modules.items()}
     weights = safetensors.torch.save(portable(networks.kept.state_dict()))
     vgg = PurePath(recipe.vgg).name  # No folders in a file that may be shared.
     settings = recipe.model_dump(mode="json") | {"vgg": vgg}
-    return ModelFile(recipe.network.kind, networks.geometry, graphs, weights, settings, networks.prior)
+    return ModelFile(
+        recipe.network.kind, networks.geometry, recipe.style, graphs, weights, settings, networks.prior
+    )
+
+
+def _grow(networks: Networks, weights: dict[str, Tensor]) -> None:
+    """Start a drawing model from a bands model: from its fuser, and halfway between its two upscalers."""
+    clean, worn, fuser = (under(f"{name}.", weights) for name in ("upscaler", "restorer", "fuser"))
+    networks.learned["fuser"].load_state_dict(fuser)
+    cast("DrawingNetwork", networks.learned["upscaler"]).start_from(
+        {name: (clean[name] + worn[name]) / 2 for name in clean}
+    )
 
 
 def load_weights(networks: Networks, file: ModelFile) -> None:
     networks.prior = file.prior
     try:
-        networks.kept.load_state_dict(safetensors.torch.load(file.weights))
-    except (RuntimeError, safetensors.SafetensorError) as error:
+        weights = safetensors.torch.load(file.weights)
+        if (file.kind, networks.architecture.kind) == ("bands", "drawing"):
+            _grow(networks, weights)
+        else:
+            networks.kept.load_state_dict(weights)
+    except (KeyError, RuntimeError, safetensors.SafetensorError) as error:
         raise ModelError(
             "the model to start from has another shape; leave out the `network` settings"
         ) from error

@@ -24,6 +24,11 @@ def full_precision(tensor: Tensor) -> AbstractContextManager[Any]:
     return torch.autocast(tensor.device.type, enabled=False)
 
 
+def mixed(matrix: Tensor, maps: Tensor) -> Tensor:
+    """Each row of the matrix gives one channel, as a weighted sum of the maps'."""
+    return (matrix @ maps.flatten(2)).unflatten(2, maps.shape[2:])
+
+
 def pixel_shuffle(phases: Tensor, factor: int) -> Tensor:
     """PyTorch's, as two swaps of neighbouring axes, which ONNX Runtime does three times as fast."""
     batch, channels, height, width = phases.shape

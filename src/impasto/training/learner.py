@@ -1,176 +1,85 @@
-"""One step of learning: run a stage's networks on a batch, weigh its losses, and update."""
+"""One step of learning: weigh a stage's losses on a batch, and update its networks."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import cache, partial
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from impasto.errors import ModelError
-from impasto.training import losses
-from impasto.training.band_networks import compose
 from impasto.training.batches import Batch
-from impasto.training.examples import TEXTURE_LAYERS
+from impasto.training.muon import Muon
 from impasto.training.networks import GENERATOR, Networks
-from impasto.training.paper_networks import TRANSFER_LAYER
-from impasto.training.recipe import Loss, Stage
+from impasto.training.recipe import Stage
 
-PERCEPTUAL_LAYER = "relu5_1"
-LAYERS: dict[Loss, tuple[str, ...]] = {
-    "texture": TEXTURE_LAYERS,
-    "perceptual": (PERCEPTUAL_LAYER,),
-    "style": ("relu1_1", "relu2_1", "relu3_1", "relu4_1", "relu5_1"),
-    "likeness": ("relu2_1", "relu3_1", "relu4_1"),
-}
-
-# The paper's weights assume networks that see levels of 0–255. Ours see [0, 1], and VGG divides that by
-# ImageNet's deviation. These factors bring their responses to the paper's scale.
-CRITIC_SCALE = 255
-FEATURE_SCALE = 255 * 0.226
+Terms = dict[str, Tensor]
+"""Weighted losses by name. The one named `critic` is the critic's own, and the rest are summed."""
 
 
-def _visible(changes: Tensor, scales: Tensor) -> Tensor:
-    """The part of each change that would show in the input, and that projection will take away."""
-    side = changes.shape[-1]
-    resized = partial(functional.interpolate, mode="bicubic", antialias=True)
-    pairs = zip(changes.split(1), scales.flatten().tolist(), strict=True)
-    return torch.cat([resized(resized(change, round(side / scale)), side) for change, scale in pairs])
+def _is_inner(name: str, parameter: Tensor) -> bool:
+    """Whether it maps features to features. The first layer's inputs are few, and the last is named so."""
+    return parameter.dim() == 4 and parameter.shape[1] >= 16 and "tail" not in name
 
 
-def _certainty(batch: Batch) -> Tensor | float:
-    """How far a fuser can know where features lie. Beyond that, aiming at them only dulls the texture."""
-    if "structure" not in batch:
-        return 1
-    _, octaves, generic, damage, _ = batch["settings"].flatten(1).T
-    return (4 ** (3 - octaves)).clamp(max=1.3) * (1 - 0.8 * generic) * torch.where(damage > 0, 0.05, 1)
-
-
-def _fraying(result: Tensor, batch: Batch) -> Tensor:
-    """It counts for less at large factors, where edges are a guess anyway, and for more after JPEG.
-
-    There it sees only the edges that coarse texture is kept off, or it would dull that everywhere.
-    """
-    _, octaves, _, damage, steep = batch["settings"].split(1, dim=1)
-    each = losses.fraying(result, batch["plain"], batch["truth"], steep * torch.where(damage > 0, 1.5, 1))
-    weight = torch.where(damage > 0, 8, (12 ** (3 - octaves)).clamp(max=1.3))
-    return (weight.flatten() * each).mean()
-
-
-class Learner:
+class Learner(ABC):
     def __init__(self, stage: Stage, networks: Networks, *, wavelet: bool) -> None:
-        self._stage = stage
-        self._networks = networks
-        self._wavelet = wavelet
+        self.stage, self.networks, self.wavelet = stage, networks, wavelet
         trained = GENERATOR if stage.trains == "generator" else (stage.trains,)
-        groups: dict[str, tuple[tuple[str, ...], tuple[float, float]]] = {"main": (trained, (0.9, 0.99))}
-        if "adversarial" in stage.weights:
-            groups["critic"] = (("critic",), (0.0, 0.9))  # As WGAN-GP has it.
-        self.optimisers = {
-            group: torch.optim.Adam(
-                [each for name in names for each in networks.learned[name].parameters()], betas=betas
-            )
-            for group, (names, betas) in groups.items()
+        named = [each for name in trained for each in networks.learned[name].named_parameters()]
+        inner = [each for name, each in named if stage.muon and _is_inner(name, each)]
+        outer = [each for name, each in named if not (stage.muon and _is_inner(name, each))]
+        self.optimisers: dict[str, torch.optim.Optimizer] = {
+            "main": torch.optim.Adam(outer, betas=(0.9, 0.99))
         }
+        if inner:
+            self.optimisers["inner"] = Muon(inner)
+        if "adversarial" in stage.weights:
+            critic = networks.learned["critic"]
+            self.optimisers["critic"] = torch.optim.Adam(
+                critic.parameters(), betas=(0.0, 0.9)
+            )  # As WGAN-GP has it.
         hardware = networks.hardware
         self._scaler = torch.amp.GradScaler(hardware.device.type, enabled=hardware.precision == torch.float16)
 
+    @abstractmethod
+    def terms(self, batch: Batch, number: int) -> Terms: ...
+
     def step(self, batch: Batch, number: int, progress: float) -> dict[str, float]:
         """Learn from a batch, `progress` of the way through the stage. Returns each weighted loss."""
-        rate = self._stage.learning_rate
-        if self._stage.anneal:
+        rate = self.stage.learning_rate
+        if self.stage.anneal:
             rate *= min(0.05 + 50 * progress, 1, 2 * (1 - progress))
-        result, truth = self._predict(batch)
-        terms = self._terms(result, truth, batch)
-        self._descend("main", torch.stack(list(terms.values())).sum(), rate)
-        report: dict[str, float] = {name: term.item() for name, term in terms.items()}
-        if "critic" in self.optimisers:
-            blend = torch.rand(len(truth), generator=torch.Generator().manual_seed(number)).to(truth.device)
-            loss = losses.critic_loss(result.detach(), truth, self._mixed("critic"), blend)
-            self._descend("critic", loss, rate)
-            report["critic"] = loss.item()
+        terms = self.terms(batch, number)
+        total = torch.stack([term for name, term in terms.items() if name != "critic"]).sum()
+        self._descend([each for name, each in self.optimisers.items() if name != "critic"], total, rate)
+        if "critic" in terms:
+            self._descend([self.optimisers["critic"]], terms["critic"], rate)
         self._scaler.update()
-        return report
+        return {name: term.item() for name, term in terms.items()}
 
-    def _mixed(self, name: str) -> Callable[..., Tensor]:
+    def mixed(self, name: str) -> Callable[..., Tensor]:
         """A network that runs in mixed precision. The losses stay in float32."""
 
-        def run(*inputs: Tensor) -> Tensor:
-            with self._networks.hardware.autocast():
-                return self._networks.learned[name](*inputs).float()
+        def run(*inputs: Tensor, **options: bool) -> Tensor:
+            with self.networks.hardware.autocast():
+                return self.networks.learned[name](*inputs, **options).float()
 
         return run
 
-    def _predict(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        """The result, and what it should have been."""
-        truth = batch["truth"]
-        match self._stage.trains:
-            case "shrinker":
-                return self._mixed("shrinker")(truth), batch["small"]
-            case "upscaler":
-                return self._mixed("upscaler")(batch["small"]), truth
-            case "restorer":
-                return self._mixed("restorer")(batch["small"], batch["settings"]), truth
-            case "fuser":
-                inputs = (batch[name] for name in ("structure", "fine", "chroma", "settings"))
-                fused = compose(self._mixed("fuser")(*inputs), batch["fine"])
-                return fused - _visible(fused - batch["plain"], batch["settings"][:, 1].exp2()), truth
-            case "generator":
-                structure = self._mixed("upscaler")(batch["small"])
-                return self._mixed("fuser")(structure, batch[TRANSFER_LAYER]), truth
-
-    def _terms(self, result: Tensor, truth: Tensor, batch: Batch) -> dict[Loss, Tensor]:
-        weights = self._stage.weights
-        layers = [layer for loss in weights for layer in LAYERS.get(loss, ())]
-
-        @cache
-        def features(images: Tensor) -> dict[str, Tensor]:
-            assert self._networks.vgg
-            with self._networks.hardware.autocast():
-                return self._networks.vgg(images.contiguous(memory_format=torch.channels_last), layers)
-
-        def scaled(images: Tensor, layer: str) -> Tensor:
-            return FEATURE_SCALE * features(images)[layer].float()
-
-        def over_layers(loss: Loss, distance: Callable[[Tensor, Tensor], Tensor]) -> Tensor:
-            each = [distance(features(result)[layer], features(truth)[layer]) for layer in LAYERS[loss]]
-            return torch.stack(each).mean(0)
-
-        def target(layer: str) -> Tensor:
-            # Only the paper's model has transferred features, F_T. The default one aims at the truth's.
-            return FEATURE_SCALE * batch[layer] if layer in batch else scaled(truth, layer)
-
-        formulas: dict[Loss, Callable[[], Tensor]] = {
-            "reconstruction": lambda: losses.reconstruction(result, truth),
-            "texture": lambda: losses.texture(
-                [scaled(result, layer) for layer in TEXTURE_LAYERS],
-                [target(layer) for layer in TEXTURE_LAYERS],
-                wavelet=self._wavelet,
-            ),
-            "degradation": lambda: losses.degradation(result, batch["small"], self._mixed("shrinker")),
-            "perceptual": lambda: losses.perceptual(
-                scaled(result, PERCEPTUAL_LAYER), scaled(truth, PERCEPTUAL_LAYER)
-            ),
-            "adversarial": lambda: CRITIC_SCALE * losses.adversarial(result, self._mixed("critic")),
-            "contour": lambda: losses.contour(result, truth),
-            "fraying": lambda: _fraying(result, batch),
-            "style": lambda: over_layers("style", losses.style).mean(),
-            "likeness": lambda: (_certainty(batch) * over_layers("likeness", losses.likeness)).mean(),
-        }
-        return {name: weight * formulas[name]() for name, weight in weights.items()}
-
-    def _descend(self, group: str, loss: Tensor, rate: float) -> None:
+    def _descend(self, optimisers: list[torch.optim.Optimizer], loss: Tensor, rate: float) -> None:
         if not loss.isfinite():
             raise ModelError(
                 "training diverged: a loss is not finite; start a new run with a lower learning_rate"
             )
-        optimiser = self.optimisers[group]
-        (settings,) = optimiser.param_groups
-        settings["lr"] = rate
-        optimiser.zero_grad()
-        self._scaler.scale(loss).backward(inputs=settings["params"])
-        self._networks.hardware.average_gradients(settings["params"])
-        if self._stage.clip:
-            self._scaler.unscale_(optimiser)
-            torch.nn.utils.clip_grad_norm_(settings["params"], 1)
-        self._scaler.step(optimiser)
+        parameters = [each for optimiser in optimisers for each in optimiser.param_groups[0]["params"]]
+        for optimiser in optimisers:
+            optimiser.param_groups[0]["lr"] = rate
+            optimiser.zero_grad()
+        self._scaler.scale(loss).backward(inputs=parameters)
+        self.networks.hardware.average_gradients(parameters)
+        if self.stage.clip:
+            for optimiser in optimisers:
+                self._scaler.unscale_(optimiser)
+            torch.nn.utils.clip_grad_norm_(parameters, 1)
+        for optimiser in optimisers:
+            self._scaler.step(optimiser)

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from contextlib import closing, nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,16 +12,19 @@ from threadpoolctl import threadpool_limits
 from impasto.errors import OutputError
 from impasto.files.staging import write_whole
 from impasto.methods.texture.model_file import ModelFile
-from impasto.training.batches import Batches, read_split
+from impasto.training.batches import Batches, Prepare, read_split
 from impasto.training.checkpoint import Checkpoint, Position
+from impasto.training.drawing_examples import DrawingExamples
+from impasto.training.drawing_learner import DrawingLearner, EstimatorLearner
 from impasto.training.examples import Examples
 from impasto.training.export import export, load_weights
 from impasto.training.hardware import Hardware, claim_hardware
 from impasto.training.journal import Journal
 from impasto.training.learner import Learner
 from impasto.training.networks import Networks
-from impasto.training.recipe import Recipe
+from impasto.training.recipe import Recipe, Stage, migrated_settings
 from impasto.training.surfaces import learn_prior
+from impasto.training.texture_learner import TextureLearner
 
 CHECKPOINT = "checkpoint.safetensors"
 MODEL = "model.impasto"
@@ -37,10 +40,24 @@ class Report:
 
 
 def _settled(settings: dict[str, Any], position: Position) -> dict[str, Any]:
-    """The settings that a run has acted on. Those of later stages are free to change."""
+    """The settings that a run has acted on. The style, the workers and later stages are free to change."""
     stages = [(name, stage) for name, stage in settings["stages"].items() if stage["epochs"]]
     begun = stages[: position.stage + bool(position.step)]
-    return settings | {"stages": begun, "prior": settings["prior"] if position.has_learned_prior else None}
+    prior = settings["prior"] if position.has_learned_prior else None
+    return settings | {"stages": begun, "prior": prior, "style": None, "workers": None}
+
+
+def inherited_settings(folder: Path, start: ModelFile | None, preset: object) -> dict[str, Any]:
+    """Those that a run takes from its checkpoint and, unless it names another `preset`, from its start."""
+    settings: dict[str, Any] = {"prior": {"swatches": 0}} if start else {}  # It keeps the prior that it has.
+    if start and preset in (None, (origin := migrated_settings(start.recipe))["preset"]):
+        settings |= {name: origin[name] for name in ("preset", "network", "vgg")} | {
+            "style": asdict(start.style)
+        }
+    if (folder / CHECKPOINT).exists():
+        begun = Checkpoint.read(folder / CHECKPOINT).settings
+        settings |= {name: begun[name] for name in ("preset", "network", "style")}
+    return settings
 
 
 class Run:
@@ -95,19 +112,21 @@ class Run:
         if stage.trains == "restorer" and not (position.step or self._settings["start"]):
             learned = self.networks.learned
             learned["restorer"].load_state_dict(learned["upscaler"].state_dict(), strict=False)
-        examples = Examples(self._recipe, stage, self.networks)
-        batches = Batches(self._pairs, name, examples, self._recipe.seed)
-        learner = Learner(stage, self.networks, wavelet=self._recipe.wavelet)
+        prepare, learner = self._lessons(stage)
+        batches = Batches(self._pairs, name, stage, prepare, self._hardware, self._recipe.seed)
         if self._resumed and position.step:
             self._resumed.restore_optimisers(learner.optimisers)
         scale = 8 if stage.scales else self._recipe.network.factor
         budget = self._budget(stage.share)
 
+        upcoming = batches.starting_at(
+            position.step, self._recipe.workers * isinstance(prepare, DrawingExamples)
+        )
         began = time.monotonic() - position.seconds
         while (
             progress := self._hardware.agree(max(position.step / batches.steps, position.seconds / budget))
         ) < 1:
-            losses = learner.step(batches[position.step], position.step, progress)
+            losses = learner.step(next(upcoming), position.step, progress)
             saves = position.seconds // interval
             position.step, position.seconds = position.step + 1, time.monotonic() - began
             if journal:
@@ -122,6 +141,18 @@ class Run:
             report(Report(name, position.step, 1, {}))
         self.position = replace(position, stage=position.stage + 1, step=0, seconds=0)
         self.save()
+
+    def _lessons(self, stage: Stage) -> tuple[Prepare, Learner]:
+        """How a stage makes its examples, and how it learns from them."""
+        recipe, networks = self._recipe, self.networks
+        if recipe.network.kind == "drawing" and not stage.uses_references:
+            kind = EstimatorLearner if stage.trains == "estimator" else DrawingLearner
+            return DrawingExamples(stage, recipe.network.factor), kind(
+                stage, networks, wavelet=recipe.wavelet
+            )
+        return Examples(recipe, stage, networks).prepare, TextureLearner(
+            stage, networks, wavelet=recipe.wavelet
+        )
 
     def learn_prior(self, report: Callable[[Report], None]) -> None:
         """Unless that is done, or not asked for."""

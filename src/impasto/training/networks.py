@@ -13,6 +13,7 @@ from impasto.methods.texture.prior import Prior
 from impasto.pretrained.vgg import VGG, load_vgg
 from impasto.raster.planes import Planes
 from impasto.training.band_networks import Fuser, Restorer, StructureUpscaler
+from impasto.training.drawing_networks import DrawingNetwork, WearEstimator
 from impasto.training.hardware import Hardware
 from impasto.training.paper_networks import (
     MATCH_LAYER,
@@ -32,7 +33,7 @@ class Networks:
     """`learned` holds all that training changes. VGG is loaded only if the recipe needs it."""
 
     def __init__(self, recipe: Recipe, hardware: Hardware) -> None:
-        self.hardware = hardware
+        self.hardware, self.style = hardware, recipe.style
         self.architecture = shape = recipe.network
         needs_vgg = shape.kind == "features" or recipe.losses & VGG_LOSSES or recipe.prior.swatches
         self.vgg: VGG | None = load_vgg(recipe.vgg).to(hardware.device) if needs_vgg else None
@@ -52,6 +53,12 @@ class Networks:
             self.frozen = {
                 "matcher": VGGLayer(self.vgg, MATCH_LAYER),
                 "extractor": VGGLayer(self.vgg, TRANSFER_LAYER),
+            }
+        elif shape.kind == "drawing":
+            builders = {
+                "estimator": partial(WearEstimator, shape.upscaler_width),
+                "upscaler": partial(DrawingNetwork, *upscaler_shape),
+                "fuser": partial(Fuser, *fuser_shape, sharpens=False),
             }
         else:
             builders = {
@@ -87,7 +94,7 @@ class Networks:
     def as_model(self) -> Model:
         """The networks as they are now, behind the interface that `impasto upscale` uses."""
         networks = {name: partial(self.run, module) for name, module in self.for_rendering.items()}
-        return KINDS[self.architecture.kind](self.geometry, networks)
+        return KINDS[self.architecture.kind](self.geometry, self.style, networks)
 
     def run(self, module: nn.Module, *arrays: Planes) -> Planes:
         inputs = [self.hardware.put(np.asarray(array, np.float32)[None]) for array in arrays]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
+import numpy as np
 from pydantic import (
     BaseModel,
     ConfigDict,
@@ -19,6 +20,7 @@ from pydantic import (
 from impasto.errors import InputError, OptionError, os_reason, require
 from impasto.methods.texture.model import Kind
 from impasto.methods.texture.prior import Surface
+from impasto.methods.texture.style import FORMAT_1_STYLE, Style
 
 PRESETS = Path(__file__).parent / "presets"
 
@@ -32,8 +34,29 @@ Loss = Literal[
     "fraying",
     "style",
     "likeness",
+    "chroma",
+    "repair",
+    "restraint",
+    "lines",
+    "wear",
 ]
 VGG_LOSSES: set[Loss] = {"texture", "perceptual", "style", "likeness"}
+TEXTURE_LOSSES: set[Loss] = VGG_LOSSES | {
+    "reconstruction",
+    "degradation",
+    "adversarial",
+    "contour",
+    "fraying",
+}
+DRAWING_LOSSES: dict[str, set[Loss]] = {
+    "estimator": {"wear"},
+    "upscaler": {"reconstruction", "chroma", "contour", "repair", "restraint", "lines"},
+}
+PARTS: dict[Kind, tuple[str, ...]] = {
+    "drawing": ("estimator", "upscaler", "fuser"),
+    "bands": ("upscaler", "restorer", "fuser"),
+    "features": ("shrinker", "generator"),
+}
 Share = Annotated[float, Field(ge=0, le=1)]
 Scale = Annotated[float, Field(ge=2, le=32)]
 Side = Annotated[int, Field(ge=64, multiple_of=16)]
@@ -53,7 +76,7 @@ class Architecture(_Settings):
 
 
 class Stage(_Settings):
-    trains: Literal["shrinker", "upscaler", "restorer", "fuser", "generator"]
+    trains: Literal["shrinker", "estimator", "upscaler", "restorer", "fuser", "generator"]
     """`generator` is the upscaler and the fuser together."""
     epochs: NonNegativeFloat
     share: PositiveFloat
@@ -63,6 +86,8 @@ class Stage(_Settings):
     """Warm the learning rate up, and lower it to nothing over the second half."""
     clip: bool = False
     """Limit the gradient's length, so that one odd sample cannot throw a small batch off."""
+    muon: bool = False
+    """Learn the inner convolutions with Muon, and only the rest with Adam."""
     batch: PositiveInt
     crop: Side
     """A sample's side, in pixels of the network's output."""
@@ -76,6 +101,8 @@ class Stage(_Settings):
     """The range of factors that inputs are shrunk by. By default, the network's own factor."""
     damaged: Share = 0
     """The share of inputs that are shrunk as web sites do."""
+    synthetic: Share = 0
+    """The share of truths that are drawn: flat shapes, strokes, hatching and lettering."""
     generic: Share = 0
     """The share of pairs whose texture is the prior's, in place of their reference's."""
     losses: dict[Loss, NonNegativeFloat]
@@ -88,20 +115,36 @@ class Stage(_Settings):
     def uses_references(self) -> bool:
         return self.trains in ("fuser", "generator")
 
+    @property
+    def invents(self) -> bool:
+        """For a drawing network, whether its invented luma learns too."""
+        return not {"restraint", "lines"}.isdisjoint(self.weights)
+
+    def random_scale(self, default: float, random: np.random.Generator) -> float:
+        return float(np.exp(random.uniform(*np.log(sorted(self.scales))))) if self.scales else default
+
     def faults(self, network: Architecture, trained: set[str]) -> Iterator[str]:
         """What keeps it from running on this network, after the parts that earlier stages train."""
-        parts = ("upscaler", "restorer", "fuser") if network.kind == "bands" else ("shrinker", "generator")
-        widest = max(self.scales) if self.scales and not self.uses_references else network.factor
+        parts = PARTS[network.kind]
+        draws = network.kind == "drawing" and not self.uses_references
+        widest = max(self.scales) if self.scales and not (self.uses_references or draws) else network.factor
         if self.trains not in parts:
             yield f"a {network.kind} model trains its {' or '.join(parts)}"
+            return
         if not self.weights:
             yield "every loss has weight 0"
         if self.crop * widest / network.factor > self.window:
             yield "the crop does not fit in the window"
         if self.scales and network.kind == "features":
             yield "a features model trains at its own factor, so leave out scales"
-        if self.trains != "fuser" and (self.generic or self.damaged != (self.trains == "restorer")):
-            yield "only a fuser mixes its inputs: a restorer's are all damaged, and the others' clean"
+        if self.generic and self.trains != "fuser":
+            yield "only a fuser takes the prior's texture, so leave out generic"
+        if not (draws or self.trains == "fuser") and self.damaged != (self.trains == "restorer"):
+            yield "a restorer's inputs are all damaged, and those of the others in this model are clean"
+        if self.synthetic and not draws:
+            yield "only a drawing model's estimator and upscaler learn from synthetic truths"
+        if unknown := sorted(set(self.weights) - (DRAWING_LOSSES[self.trains] if draws else TEXTURE_LOSSES)):
+            yield f"this {self.trains} has no {unknown[0]} loss"
         if "fraying" in self.weights and self.trains != "fuser":
             yield "only a fuser has the fraying loss"
         if "degradation" in self.weights and "shrinker" not in trained:
@@ -116,6 +159,8 @@ class PriorSettings(_Settings):
     side: Side = 256
     iterations: Annotated[int, Field(ge=0)] = 40
     share: PositiveFloat = 1
+    keep: list[Surface] = []
+    """Surfaces whose swatches stay as they are, if the model that the run starts from has them."""
     surfaces: dict[Surface, list[str]] = {}
     """Paintings by name, without the suffix. Those that are not listed are canvas."""
 
@@ -125,10 +170,13 @@ class Recipe(_Settings):
     seed: Annotated[int, Field(ge=0)] = 0
     minutes: PositiveFloat | None = None
     mixed_precision: bool = True
+    workers: Annotated[int, Field(ge=0)] = 0
+    """Processes that wear the examples of a drawing model's estimator and upscaler, to keep a GPU busy."""
     vgg: str
     wavelet: bool
     """Whether the texture loss looks at the Haar HH band, or at the features themselves."""
     network: Architecture
+    style: Style = FORMAT_1_STYLE
     prior: PriorSettings = PriorSettings()
     stages: dict[str, Stage]
 
@@ -143,13 +191,19 @@ class Recipe(_Settings):
     @model_validator(mode="after")
     def _check(self) -> Self:
         require(self.schedule, "every stage has 0 epochs")
-        require(self.network.kind == "bands" or not self.prior.swatches, "only a bands model has a prior")
+        require(self.network.kind != "features" or not self.prior.swatches, "a features model has no prior")
         trained: set[str] = set()
         for name, stage in self.schedule:
             for fault in stage.faults(self.network, trained):
                 raise OptionError(f"stages.{name}: {fault}")
             trained.add(stage.trains)
         return self
+
+
+def migrated_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """A stored recipe in today's terms. In format 1, the preset that is now `bands` was `default`."""
+    is_renamed = settings["preset"] == "default" and settings["network"]["kind"] == "bands"
+    return {**settings, "preset": "bands"} if is_renamed else dict(settings)
 
 
 def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

@@ -12,18 +12,18 @@ from impasto.methods.texture.runtime import choose_device, onnxruntime
 
 def test_the_shipped_model_is_small_and_names_no_folder():
     content = SHIPPED.read_bytes()
-    assert len(content) < 10 * 10**6
+    assert len(content) < 16 * 10**6
     assert b".py" not in b"".join(ModelFile.read(SHIPPED).graphs.values())
     assert ModelFile.read(SHIPPED).to_bytes() == content
 
 
 def test_unusable_models_are_refused(cli, here, source):
     with zipfile.ZipFile("newer.impasto", "w") as archive:
-        archive.writestr("model.json", json.dumps({"format": 2}))
+        archive.writestr("model.json", json.dumps({"format": 3}))
     (here / "cut.impasto").write_bytes(SHIPPED.read_bytes()[:9999])
     (here / "junk.impasto").write_bytes(
         replace(
-            ModelFile.read(SHIPPED), graphs=dict.fromkeys(("upscaler", "restorer", "fuser"), b"x")
+            ModelFile.read(SHIPPED), graphs=dict.fromkeys(("estimator", "upscaler", "fuser"), b"x")
         ).to_bytes()
     )
     causes = {

@@ -9,14 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from impasto.raster.mosaic import Mosaic
-from impasto.raster.planes import Pixels, Planes, as_grey, as_rgb, pixel_size, read_planes, to_planes
+from impasto.raster.planes import Pixels, Planes, as_grey, as_rgb, pixel_size, read_planes, size_of, to_planes
 from impasto.raster.region import Region, Size
 from impasto.raster.resample import resample
+from impasto.raster.wear import Wear
 
 TILE = 640  # Side of the upscaler's tiles, in its own output pixels.
 SLOPE_SAMPLES = 20_000
-REPAIRED_SCALE = 4  # From this factor on, damage is repaired in full.
-TILE_MEMORY = 140 * 2**20
+TILE_MEMORY = 180 * 2**20
 WIDE = 14 * TILE  # Past this, two rows of tiles do not fit, so only the last few are worth keeping.
 
 
@@ -31,37 +31,33 @@ class LearnedUpscaler:
     network: Callable[[Planes], Planes]
     factor: int
     margin: int
+    multiple: int
+    """The sides of its input are a multiple of this."""
 
     def tile(self, pixels: Pixels, tile: Region) -> Planes:
-        window = tile.cells(self.factor).grown(self.margin) & pixel_size(pixels).region
-        upscaled = self.network(_source(pixels, window))
+        wanted = tile.cells(self.factor).grown(self.margin) & pixel_size(pixels).region
+        window = wanted.cells(self.multiple).scaled(self.multiple)
+        planes = _source(pixels, window)
+        lacking = np.subtract(window.size, size_of(planes))[::-1]
+        upscaled = self.network(np.pad(planes, [(0, 0), *((0, each) for each in lacking)], mode="edge"))
         return np.ascontiguousarray(upscaled[:, *tile.within(window.scaled(self.factor))])
 
 
 class Enlargement:
     """Any region of `pixels` at `size`, by the learned upscaler or by interpolation."""
 
-    def __init__(self, pixels: Pixels, size: Size, upscaler: LearnedUpscaler, damage: float = 0) -> None:
+    def __init__(self, pixels: Pixels, size: Size, upscaler: LearnedUpscaler, wear: Wear) -> None:
         self.size = size
         self.source_size = pixel_size(pixels)
         self.scale = size.scale_from(self.source_size)
+        self.wear = wear
+        """What the upscaler is to undo."""
         self._pixels = pixels
-        self._given = partial(_source, pixels)
-        self.damage = damage
-        """0 for clean pixels, and about 1 for a JPEG of quality 50."""
+        self.given = partial(_source, pixels)
         upscaled = self.source_size.region.scaled(upscaler.factor).size
         memory = TILE_MEMORY if upscaled.width <= WIDE else TILE_MEMORY // 4
         # The mosaic must not refer back to this object, or its tiles would outlive the job.
-        self._upscaled = Mosaic(upscaled, TILE, partial(upscaler.tile, pixels), memory)
-
-    def source(self, region: Region) -> Planes:
-        """What a result must shrink back to: the pixels or, if they are damaged, what they were before."""
-        given = self._given(region)
-        if not self.damage:
-            return given
-        repaired = resample(self._upscaled.read, self._upscaled.size, self.source_size, region)
-        # A repair is a guess, and is worth less the less the damage is magnified.
-        return given + min(math.log(self.scale, REPAIRED_SCALE), 1) * (repaired - given)
+        self.upscaled = Mosaic(upscaled, TILE, partial(upscaler.tile, pixels), memory)
 
     @cached_property
     def slopes(self) -> NDArray[np.float32]:
@@ -79,8 +75,10 @@ class Enlargement:
         return np.sort(np.hypot(last - first, right - below), axis=None) / (math.sqrt(2) * self.scale)
 
     def bicubic(self, region: Region) -> Planes:
-        return resample(self._given, self.source_size, self.size, region)
+        return resample(self.given, self.source_size, self.size, region)
 
-    def structure(self, region: Region, cell: int = 1) -> Planes:
-        """The learned upscaler's result, with one sample per `cell` output pixels."""
-        return resample(self._upscaled.read, self._upscaled.size, self.size, region, cell)
+    def drawing(self, region: Region, cell: int = 1, depth: int | None = None) -> Planes:
+        """The upscaler's result, or its first `depth` planes, with one sample per `cell` output pixels."""
+        return resample(
+            lambda part: self.upscaled.read(part)[:depth], self.upscaled.size, self.size, region, cell
+        )

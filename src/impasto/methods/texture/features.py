@@ -5,10 +5,12 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from impasto.methods.texture.enlargement import Enlargement
-from impasto.methods.texture.model import Model
+from impasto.methods.texture.model import Controls, Model
 from impasto.methods.texture.patches import Descriptors, Levels, Patching
+from impasto.methods.texture.style import Laying
 from impasto.raster.planes import Planes
 from impasto.raster.region import Region
+from impasto.raster.wear import Wear
 
 VGG_MARGIN = 3  # Cells that relu3_1 sees around its own.
 
@@ -24,32 +26,41 @@ class FeatureModel(Model):
     variety = 0.0
     repairs = False
 
-    def patching(self, scale: float, quality: int | None) -> Patching:
+    def patching(self, scale: float, wear: Wear) -> Patching:
         return Patching(cell=4, side=3, stride=2, step=2, context=0, focus=3)
 
     def guide(self, enlargement: Enlargement, cells: Region, cell: int) -> Planes:
         window = cells.grown(VGG_MARGIN)
         return self.networks["matcher"](enlargement.bicubic(window.scaled(cell)))[:, *cells.within(window)]
 
-    def describe(self, guide: Planes, patching: Patching, step: int) -> Descriptors:
+    def describe(
+        self, guide: Planes, patching: Patching, step: int, laying: Laying | None = None
+    ) -> Descriptors:
         windows = sliding_window_view(guide, (patching.side, patching.side), axis=(1, 2))[:, ::step, ::step]
         vectors = np.moveaxis(windows, 0, -1).reshape(*windows.shape[1:3], -1)
         # Among unit vectors, the nearest is the one with the highest normalised correlation.
         length = np.linalg.norm(vectors, axis=-1, keepdims=True).clip(min=1e-6)
         ones = np.ones(vectors.shape[:2], np.float32)
-        return Descriptors(vectors / length, amplitude=ones, slack=0 * ones)
+        return Descriptors(vectors / length, amplitude=ones, roughness=0 * ones, slack=0 * ones)
 
-    def texture(self, reference: Planes, blurred: Enlargement, *, generic: bool) -> Levels:
+    def texture(self, reference: Planes, blurred: Enlargement, laying: Laying) -> Levels:
         return [self.networks["extractor"](reference)]
 
     def screen(self, guide: Planes, texture: Levels, patching: Patching) -> NDArray[np.bool]:
         return np.ones(guide.shape[1:], bool)
 
     def fuse(
-        self, enlargement: Enlargement, texture: Levels, region: Region, strength: float, *, generic: bool
+        self,
+        enlargement: Enlargement,
+        texture: Levels,
+        region: Region,
+        controls: Controls,
+        surface: str | None,
     ) -> Planes:
-        plain = self.plain(enlargement, region)
-        return plain + strength * (self.networks["fuser"](enlargement.structure(region), *texture) - plain)
+        plain = self.plain(enlargement, region, controls)
+        return plain + controls.texture * (
+            self.networks["fuser"](enlargement.drawing(region), *texture) - plain
+        )
 
-    def plain(self, enlargement: Enlargement, region: Region) -> Planes:
+    def plain(self, enlargement: Enlargement, region: Region, controls: Controls) -> Planes:
         return enlargement.bicubic(region)

@@ -14,7 +14,7 @@ ATLASES = 3  # Kept for later pictures.
 
 
 def _start(file: ModelFile, device: str) -> Model:
-    from impasto.methods.texture.runtime import start  # A dry run does without ONNX Runtime.
+    from impasto.methods.texture.runtime import start  # The other methods do without ONNX Runtime.
 
     return start(file, device)
 
@@ -23,7 +23,7 @@ def _make_atlas(model: Callable[[], Model], key: AtlasKey) -> Atlas:
     parts = [each.planes(key.profile, neutral=key.neutral) for each in key.references]
     if key.surface and key.scale < 4:  # Only the finest grain is used, and swatches cost far more.
         parts = [swatches[::4] for swatches in parts]
-    return Atlas(parts, key.scale, model(), quality=key.quality, generic=bool(key.surface))
+    return Atlas(parts, key.scale, model(), wear=key.wear, surface=key.surface)
 
 
 class LoadedModel:

@@ -14,6 +14,7 @@ from impasto.files.scan import Scan
 from impasto.methods.texture.atlas import Atlas
 from impasto.methods.texture.enlargement import Enlargement
 from impasto.methods.texture.loaded_model import LoadedModel
+from impasto.methods.texture.model import Controls
 from impasto.methods.texture.model_file import KINDS, SHIPPED, ModelFile
 from impasto.methods.texture.plan import AtlasKey, TexturePlan
 from impasto.methods.texture.protection import Protection
@@ -21,15 +22,16 @@ from impasto.methods.texture.references.physical import PhysicalScale
 from impasto.methods.texture.references.reference_set import ReferenceSet
 from impasto.methods.texture.render import POOLING, TexturePainter
 from impasto.methods.texture.source_map import MapPainter
+from impasto.methods.texture.wear import estimate_wear
 from impasto.options import Options
-from impasto.raster.compression import jpeg_quality
 from impasto.raster.region import Region
+from impasto.raster.wear import CLEAN, Wear
 from impasto.render.plan import OutputGeometry
 from impasto.render.renderer import BLOCK, Renderer
 
-# References are prepared for a few factors and qualities only, so that pictures share them.
+# References are prepared for a few factors and degrees of wear only, so that pictures share them.
 FACTORS_PER_DOUBLING = 8
-QUALITIES = (40, 60, 75, 85, 93)
+WEAR_STEP = 0.3
 EARLY_BLOCKS = 12  # How far the upscaler may run ahead while an atlas is made.
 
 
@@ -59,8 +61,18 @@ class TextureMethod:
     def plan(self, scan: Scan, picture: Picture, geometry: OutputGeometry, options: Options) -> TexturePlan:
         file, mask = self._loaded.file, options["protect"]
         protection = None if mask is None else Protection.read(mask, scan.size)
-        quality = jpeg_quality(picture.pixels) if KINDS[file.kind].repairs else None
-        plain = TexturePlan(picture, geometry, self._name, file.digest, options["seed"], quality)
+        model = self._loaded.model()
+        wear = estimate_wear(model.networks["estimator"], picture.pixels) if model.repairs else CLEAN
+        plain = TexturePlan(
+            picture,
+            geometry,
+            self._name,
+            file.digest,
+            options["seed"],
+            wear,
+            options["repair"],
+            options["sharpen"],
+        )
         if not options["texture"]:
             return plain
         notices: list[str] = []
@@ -74,7 +86,7 @@ class TextureMethod:
         )
 
     def _atlas_key(self, scan: Scan, plain: TexturePlan, options: Options, notices: list[str]) -> AtlasKey:
-        picture, scale, quality = plain.picture, plain.geometry.scale, plain.quality
+        picture, scale = plain.picture, plain.geometry.scale
         ppi = self._physical.of_output(scan, plain.geometry.size, options["painting_size"], notices)
         surface = None
         if self._references:
@@ -82,18 +94,26 @@ class TextureMethod:
         else:
             surface = options["surface"]
             if surface == "auto":
-                surface = self._loaded.file.prior.surface_of(picture.pixels, scale)
+                surface = self._loaded.file.prior.surface_of(picture.pixels)
             references = (self._swatches(surface),)
         rough_scale = 2 ** (round(math.log2(scale) * FACTORS_PER_DOUBLING) / FACTORS_PER_DOUBLING)
-        rough_quality = quality and min(QUALITIES, key=lambda each: abs(each - quality))
-        return AtlasKey(references, surface, rough_scale, picture.profile, picture.is_neutral, rough_quality)
+        rough_wear = Wear(
+            *(WEAR_STEP * round(measure / WEAR_STEP) for measure in plain.repaired._replace(noise=0))
+        )
+        return AtlasKey(references, surface, rough_scale, picture.profile, picture.is_neutral, rough_wear)
 
     def renderer(self, plan: TexturePlan) -> Renderer:
         model, key = self._loaded.model(), plan.atlas_key
-        enlargement = model.enlarge(plan.picture.pixels, plan.geometry.size, plan.quality)
+        enlargement = model.enlarge(plan.picture.pixels, plan.geometry.size, plan.repaired)
         atlas = self._await_atlas(key, enlargement, plan.geometry.region) if key else None
         paint = TexturePainter(
-            model, enlargement, atlas, plan.strength, plan.seed, plan.protection, plan.details
+            model,
+            enlargement,
+            atlas,
+            Controls(plan.strength, plan.sharpen),
+            plan.seed,
+            plan.protection,
+            plan.details,
         )
         return Renderer(plan, MapPainter(paint, plan)) if plan.is_map else Renderer.finishing(plan, paint)
 
@@ -103,5 +123,5 @@ class TextureMethod:
             atlas = thread.submit(self._loaded.atlas, key)
             for block in islice(region.squares(BLOCK), EARLY_BLOCKS):
                 if not atlas.done():
-                    enlargement.structure((block & region).cells(POOLING), POOLING)
+                    enlargement.drawing((block & region).cells(POOLING), POOLING)
             return atlas.result()

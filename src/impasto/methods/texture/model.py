@@ -1,26 +1,23 @@
 """What the renderer asks of a model."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import partial
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from impasto.methods.texture.enlargement import Enlargement, LearnedUpscaler
 from impasto.methods.texture.patches import Descriptors, Levels, Patching
-from impasto.raster.compression import coarseness
+from impasto.methods.texture.style import Laying, Style
 from impasto.raster.planes import Pixels, Planes
 from impasto.raster.region import Region, Size
+from impasto.raster.wear import CLEAN, Wear
 
-Kind = Literal["bands", "features"]
+Kind = Literal["drawing", "bands", "features"]
 Network = Callable[..., Planes]
-
-WORST_QUALITY = 25  # That a restorer is trained on. A worse JPEG is treated as this.
-OVERSTATEMENT = 1.25  # Of the damage, since an enlarged block shows more than softness does.
 
 
 def setting(*values: float) -> Planes:
@@ -28,8 +25,11 @@ def setting(*values: float) -> Planes:
     return np.array(values, np.float32).reshape(-1, 1, 1)
 
 
-def _restore(restorer: Network, damage: float, planes: Planes) -> Planes:
-    return restorer(planes, setting(OVERSTATEMENT * damage))
+class Controls(NamedTuple):
+    """A user's say in the look. Each is 1 by default."""
+
+    texture: float = 1
+    sharpen: float = 1
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,10 @@ class Geometry:
     """In input pixels."""
     fuser_margin: int
     """In output pixels."""
+
+    def __post_init__(self) -> None:
+        if self.factor < 1 or not all(isinstance(each, int) and 0 <= each <= 1024 for each in astuple(self)):
+            raise ValueError("a model's factor and margins are small whole numbers")
 
 
 class Model(ABC):
@@ -61,34 +65,46 @@ class Model(ABC):
     variety: ClassVar[float]
     """How much say chance has in a match, so that plain areas do not repeat one patch."""
     repairs: ClassVar[bool]
-    """Whether it has a restorer: an upscaler that also undoes JPEG compression and sharpening."""
+    """Whether its upscaler can undo wear."""
+    input_multiple: ClassVar[int] = 1
+    """The sides of its upscaler's input are a multiple of this."""
 
-    def __init__(self, geometry: Geometry, networks: Mapping[str, Network]) -> None:
+    def __init__(self, geometry: Geometry, style: Style, networks: Mapping[str, Network]) -> None:
         self.geometry = geometry
+        self.style = style
         self.networks = networks
 
-    def enlarge(self, pixels: Pixels, size: Size, quality: int | None = None) -> Enlargement:
-        """With the `quality` of JPEG that the pixels went through, their damage is repaired."""
-        damage = math.sqrt(coarseness(max(quality, WORST_QUALITY))) if quality else 0
-        network = (
-            partial(_restore, self.networks["restorer"], damage) if damage else self.networks["upscaler"]
-        )
-        upscaler = LearnedUpscaler(network, self.geometry.factor, self.geometry.upscaler_margin)
-        return Enlargement(pixels, size, upscaler, damage)
+    def enlarge(self, pixels: Pixels, size: Size, wear: Wear = CLEAN) -> Enlargement:
+        factor, margin = self.geometry.factor, self.geometry.upscaler_margin
+        upscaler = LearnedUpscaler(partial(self.draw, wear), factor, margin, self.input_multiple)
+        return Enlargement(pixels, size, upscaler, wear)
+
+    def draw(self, wear: Wear, planes: Planes) -> Planes:
+        """The upscaler's result for a part of a picture."""
+        return self.networks["upscaler"](planes)
+
+    def source(self, enlargement: Enlargement, controls: Controls, region: Region) -> Planes:
+        """What a result must shrink back to: the input or, if that is worn, what it was before."""
+        return enlargement.given(region)
 
     @abstractmethod
-    def patching(self, scale: float, quality: int | None) -> Patching: ...
+    def patching(self, scale: float, wear: Wear) -> Patching: ...
 
     @abstractmethod
     def guide(self, enlargement: Enlargement, cells: Region, cell: int) -> Planes:
         """φ^(L−2) in Eq. 1: the maps that are matched, one sample to a cell."""
 
     @abstractmethod
-    def describe(self, guide: Planes, patching: Patching, step: int) -> Descriptors:
-        """The patches that start every `step` cells of a guide, which includes their context."""
+    def describe(
+        self, guide: Planes, patching: Patching, step: int, laying: Laying | None = None
+    ) -> Descriptors:
+        """The patches that start every `step` cells of a guide, which includes their context.
+
+        A reference is described as it is, and the picture as `laying` has its surface to be.
+        """
 
     @abstractmethod
-    def texture(self, reference: Planes, blurred: Enlargement, *, generic: bool) -> Levels:
+    def texture(self, reference: Planes, blurred: Enlargement, laying: Laying) -> Levels:
         """φ^L in Eq. 2: the maps that are transferred. `blurred` is the reference, shrunk and enlarged."""
 
     @abstractmethod
@@ -97,10 +113,15 @@ class Model(ABC):
 
     @abstractmethod
     def fuse(
-        self, enlargement: Enlargement, texture: Levels, region: Region, strength: float, *, generic: bool
+        self,
+        enlargement: Enlargement,
+        texture: Levels,
+        region: Region,
+        controls: Controls,
+        surface: str | None,
     ) -> Planes:
-        """Eq. 3: the picture, from the input and the transferred texture. A prior's texture is `generic`."""
+        """Eq. 3: the picture, from the input and the texture of references or of a built-in `surface`."""
 
     @abstractmethod
-    def plain(self, enlargement: Enlargement, region: Region) -> Planes:
-        """The picture with nothing invented: what `fuse` gives at strength 0."""
+    def plain(self, enlargement: Enlargement, region: Region, controls: Controls) -> Planes:
+        """The picture with nothing invented: what `fuse` gives for a texture of 0."""

@@ -12,20 +12,23 @@ from typing import Any, Self
 
 from impasto.errors import ModelError, os_reason
 from impasto.methods.texture.bands import BandModel
+from impasto.methods.texture.drawing import DrawingModel
 from impasto.methods.texture.features import FeatureModel
 from impasto.methods.texture.model import Geometry, Kind, Model
-from impasto.methods.texture.prior import SURFACES, Prior
+from impasto.methods.texture.prior import SURFACES, Prior, migrated_weights
+from impasto.methods.texture.style import FORMAT_1_STYLE, Style
 
-FORMAT = 1
+FORMAT = 2
 MAX_BYTES = 2**30
 SHIPPED = Path(__file__).parents[2] / "models" / "default.impasto"
-KINDS: dict[Kind, type[Model]] = {"bands": BandModel, "features": FeatureModel}
+KINDS: dict[Kind, type[Model]] = {"drawing": DrawingModel, "bands": BandModel, "features": FeatureModel}
 
 
 @dataclass(frozen=True)
 class ModelFile:
     kind: Kind
     geometry: Geometry
+    style: Style
     graphs: Mapping[str, bytes]
     weights: bytes
     """The same networks in safetensors form."""
@@ -36,7 +39,8 @@ class ModelFile:
     @cached_property
     def digest(self) -> str:
         """Of all that decides a result."""
-        members = {**self.graphs, **self.prior.sheets}
+        settings = json.dumps([asdict(self.style), self.prior.weights]).encode()
+        members = {**self.graphs, **self.prior.sheets, "settings": settings}
         return hashlib.sha256(b"".join(members[name] for name in sorted(members))).hexdigest()
 
     def to_bytes(self) -> bytes:
@@ -44,6 +48,7 @@ class ModelFile:
             "format": FORMAT,
             "kind": self.kind,
             "geometry": asdict(self.geometry),
+            "style": asdict(self.style),
             "recipe": self.recipe,
             "surfaces": self.prior.weights,
         }
@@ -65,14 +70,21 @@ class ModelFile:
                 manifest = json.loads(archive.read("model.json"))
                 if manifest["format"] > FORMAT:
                     raise ModelError(f"{path}: made by a newer Impasto; upgrade to use it")
-                kind = manifest["kind"]
+                if manifest["format"] == 1:
+                    manifest |= {
+                        "style": asdict(FORMAT_1_STYLE),
+                        "surfaces": migrated_weights(manifest["surfaces"]),
+                    }
+                kind, style = manifest["kind"], Style.of(manifest["style"])
                 graphs = {name: archive.read(f"{name}.onnx") for name in KINDS[kind].network_names}
                 weights = archive.read("weights.safetensors")
                 surfaces = manifest["surfaces"]
                 prior = Prior(
                     {name: archive.read(f"{name}.png") for name in SURFACES if name in surfaces}, surfaces
                 )
-                return cls(kind, Geometry(**manifest["geometry"]), graphs, weights, manifest["recipe"], prior)
+                return cls(
+                    kind, Geometry(**manifest["geometry"]), style, graphs, weights, manifest["recipe"], prior
+                )
         except OSError as error:
             raise ModelError(f"{path}: {os_reason(error)}") from error
         except (ModelError, MemoryError):

@@ -54,6 +54,9 @@ class Descriptors(NamedTuple):
     amplitude: NDArray[np.float32]
     """(rows, columns). Texture is scaled by the ratio of this between a patch and its match."""
 
+    roughness: NDArray[np.float32]
+    """(rows, columns). The logarithm of the finest detail that the input has there."""
+
     slack: NDArray[np.float32]
     """(rows, columns). How many cells a match may be off, for want of any shape to line up."""
 

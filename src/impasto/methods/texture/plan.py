@@ -8,6 +8,8 @@ from impasto.files.stream import Layout
 from impasto.methods.texture.protection import Protection
 from impasto.methods.texture.references.reference import Reference
 from impasto.methods.texture.source_map import legend
+from impasto.methods.texture.wear import described, jpeg_quality
+from impasto.raster.wear import Wear
 from impasto.render.plan import Fields, Plan, Summary
 
 if TYPE_CHECKING:
@@ -24,7 +26,7 @@ class AtlasKey:
     scale: float
     profile: bytes | None
     neutral: bool
-    quality: int | None
+    wear: Wear
 
 
 def _names(images: "tuple[Reference, ...] | tuple[Detail, ...]") -> str:
@@ -36,8 +38,10 @@ class TexturePlan(Plan):
     model_name: str
     model_sha256: str
     seed: int
-    quality: int | None
-    """The JPEG quality whose damage is to be repaired."""
+    wear: Wear
+    """What was found in the picture."""
+    repair: float
+    sharpen: float
     strength: float = 0
     atlas_key: AtlasKey | None = None
     """None when nothing is to be invented."""
@@ -55,6 +59,11 @@ class TexturePlan(Plan):
         return self.atlas_key is not None
 
     @property
+    def repaired(self) -> Wear:
+        """The part of the wear that is to be undone."""
+        return Wear(*(self.repair * measure for measure in self.wear))
+
+    @property
     def _surface(self) -> str | None:
         return self.atlas_key.surface if self.atlas_key else None
 
@@ -64,7 +73,8 @@ class TexturePlan(Plan):
         return self.atlas_key.references if self.atlas_key and not self._surface else ()
 
     def summary(self) -> Summary:
-        findings = (f"repaired JPEG damage of quality {self.quality}",) if self.quality else ()
+        verb = "repaired" if self.repair == 1 else "partly repaired" if self.repair else "found and kept"
+        findings = (f"{verb} {described(self.wear)}",) if self.wear else ()
         if not self.atlas_key:
             return Summary(notices=self.notices, findings=findings)
         texture = (
@@ -88,7 +98,10 @@ class TexturePlan(Plan):
             "Model": self.model_name,
             "ModelSHA256": self.model_sha256,
             "Strength": f"{self.strength:g}",
-            "RepairedQuality": str(self.quality or ""),
+            "Repair": f"{self.repair:g}",
+            "Sharpen": f"{self.sharpen:g}",
+            "Wear": " ".join(f"{name}={value:g}" for name, value in self.wear._asdict().items() if value),
+            "RepairedQuality": str((self.repair and jpeg_quality(self.wear)) or ""),
             "Surface": self._surface,
             "ReferenceNames": [reference.identity.name for reference in self._references],
             "ReferenceSHA256s": [reference.identity.sha256 for reference in self._references],

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import math
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -15,13 +16,14 @@ from impasto.errors import ModelError, require
 from impasto.files.scan import Identity
 from impasto.methods.texture.looks import Looks, look, parts_of
 from impasto.methods.texture.references.reference import Reference
-from impasto.raster.compression import compressed
 from impasto.raster.planes import Pixels, Planes, as_rgb, to_pixels, to_planes
+from impasto.raster.wear import compressed
 
-Surface = Literal["canvas", "panel", "paper"]
+Surface = Literal["canvas", "panel", "paper", "print"]
 SURFACES: tuple[str, ...] = get_args(Surface)
 """From rough to smooth."""
 JUDGED_QUALITY = 75
+JUDGED_SCALE = 8  # Whatever size is asked for, so that all prints of one picture get one surface.
 
 
 def _cut(sheet: bytes) -> list[Pixels]:
@@ -30,13 +32,23 @@ def _cut(sheet: bytes) -> list[Pixels]:
 
 
 def _as_jpeg(planes: Planes) -> Planes:
-    return to_planes(compressed(to_pixels(as_rgb(planes)), JUDGED_QUALITY))
+    return to_planes(
+        np.asarray(compressed(PIL.Image.fromarray(to_pixels(as_rgb(planes))), "JPEG", quality=JUDGED_QUALITY))
+    )
 
 
-def evidence(pixels: Pixels, scale: float) -> Looks:
+def evidence(pixels: Pixels) -> Looks:
     """What a picture's surface is judged by. All are compressed first, or a JPEG would seem smoother."""
-    seen = np.mean([look(_as_jpeg(part)) for part in parts_of(pixels, scale)], axis=0)
-    return np.array([*seen, np.log(scale), 1], np.float32)
+    seen = np.mean([look(_as_jpeg(part)) for part in parts_of(pixels, JUDGED_SCALE)], axis=0)
+    return np.array([*seen, 1], np.float32)
+
+
+def migrated_weights(weights: Mapping[str, Sequence[float]]) -> dict[str, list[float]]:
+    """Format 1 also weighed the logarithm of the factor, just before the constant."""
+    return {
+        surface: [*looks, constant + math.log(JUDGED_SCALE) * factor]
+        for surface, (*looks, factor, constant) in weights.items()
+    }
 
 
 @dataclass(frozen=True)
@@ -50,8 +62,8 @@ class Prior:
         known = ["auto", *self.sheets]
         require(surface in known, f"the model has no surface {surface!r}; use {' or '.join(known)}")
 
-    def surface_of(self, pixels: Pixels, scale: float) -> str:
-        found = evidence(pixels, scale)
+    def surface_of(self, pixels: Pixels) -> str:
+        found = evidence(pixels)
         return max(self.sheets, key=lambda surface: float(found @ np.array(self.weights[surface])))
 
     def swatches(self, surface: str) -> Reference:

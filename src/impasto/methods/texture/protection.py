@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
+import cv2
 import numpy as np
 
 from impasto.errors import InputError
@@ -12,6 +13,7 @@ from impasto.raster.planes import Pixels, Planes, pixel_size
 from impasto.raster.region import Region, Size
 from impasto.raster.resample import resample_pixels, source_of
 
+FADE = 24  # Output pixels.
 TOLERANCE = 0.02  # Of the mask's shape against the picture's.
 STRAY = 0.01  # A smaller share of transparent pixels is an accident of editing.
 
@@ -55,7 +57,14 @@ class Protection:
         return cls(scan.identity, _protected(scan.pixels()))
 
     def weight(self, window: Region, size: Size) -> Planes | None:
-        """From 0 to 1 over a window of an output of this size, or None where it is all 0."""
-        if not self.mask[source_of(pixel_size(self.mask), size, window).slices].any():
+        """From 0 to 1 over a window of an output of this size, or None where it is all 0.
+
+        It fades outside the mask, so that what is protected stays wholly so and has no hard border.
+        """
+        around = window.grown(FADE)
+        if not self.mask[source_of(pixel_size(self.mask), size, around).slices].any():
             return None
-        return resample_pixels(self.mask, size, window).clip(0, 1)
+        weight = resample_pixels(self.mask, size, around)[0].clip(0, 1)
+        side = FADE + 1, FADE + 1
+        faded = np.asarray(cv2.blur(cv2.dilate(weight, np.ones(side, np.uint8)), side))
+        return faded[None, *window.within(around)]

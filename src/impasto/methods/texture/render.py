@@ -1,11 +1,12 @@
 """The pipeline, for one block of the output."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 from impasto.methods.texture.atlas import Atlas
 from impasto.methods.texture.enlargement import Enlargement
-from impasto.methods.texture.model import Model
+from impasto.methods.texture.model import Controls, Model
 from impasto.methods.texture.protection import Protection
 from impasto.raster.planes import Planes
 from impasto.raster.project import projected
@@ -24,7 +25,7 @@ class TexturePainter:
     model: Model
     enlargement: Enlargement
     atlas: Atlas | None
-    strength: float
+    controls: Controls
     seed: int
     protection: Protection | None = None
     details: tuple["Detail", ...] = ()
@@ -33,7 +34,7 @@ class TexturePainter:
         enlargement, margin = self.enlargement, self.model.geometry.fuser_margin
         if self.model.projects:
             # The margins can overlap: the fuser's error at a window's edge is too fine to affect projection.
-            source = enlargement.source, enlargement.source_size
+            source = partial(self.model.source, enlargement, self.controls), enlargement.source_size
             return projected(self._unprojected, block, enlargement.size, *source, least_margin=margin)
         window = block.grown(margin) & enlargement.size.region
         return self._unprojected(window)[:, *block.within(window)]
@@ -48,9 +49,9 @@ class TexturePainter:
     def _textured(self, window: Region) -> Planes:
         model, enlargement, atlas = self.model, self.enlargement, self.atlas
         if atlas is None:
-            return model.plain(enlargement, window)
+            return model.plain(enlargement, window, self.controls)
         texture = atlas.transfer(atlas.match(enlargement, window, self.seed), window)
-        planes = model.fuse(enlargement, texture, window, self.strength, generic=atlas.generic)
+        planes = model.fuse(enlargement, texture, window, self.controls, atlas.surface)
         if self.protection and (weight := self.protection.weight(window, enlargement.size)) is not None:
-            planes += weight * (model.plain(enlargement, window) - planes)
+            planes += weight * (model.plain(enlargement, window, self.controls) - planes)
         return planes

@@ -13,7 +13,7 @@ import onnxruntime
 from impasto import host
 from impasto.errors import ModelError, require
 from impasto.methods.texture.model import Model
-from impasto.methods.texture.model_file import KINDS, ModelFile
+from impasto.methods.texture.model_file import KINDS, SHIPPED, ModelFile
 from impasto.raster.planes import Planes
 
 FATAL = 4
@@ -105,5 +105,8 @@ def gpu_of(model: Model) -> str | None:
 
 
 def start(file: ModelFile, device: str) -> Model:
-    networks = {name: _Session(graph, device) for name, graph in file.graphs.items()}
-    return KINDS[file.kind](file.geometry, networks)
+    graphs = dict(file.graphs)
+    if KINDS[file.kind].repairs and "estimator" not in graphs:  # A bands model learns none of its own.
+        graphs["estimator"] = ModelFile.read(SHIPPED).graphs["estimator"]
+    networks = {name: _Session(graph, device) for name, graph in graphs.items()}
+    return KINDS[file.kind](file.geometry, file.style, networks)

@@ -40,12 +40,17 @@ def _energy(planes: Planes) -> Planes:
     return np.einsum("cyx,cyx->yx", planes, planes)[None] / len(planes)
 
 
+def patch_energy(planes: Planes, cell: int, side: int) -> Planes:
+    """The mean square over the patch that starts at each cell."""
+    return _around(_energy(planes), 0, side - 1, (cell, cell))
+
+
 def _energies(planes: Planes, cell: int, side: int) -> tuple[Planes, Planes]:
     """For the patch that starts at each cell: all its energy, and that in upright or level lines."""
     down, across = (_means(length, cell, RUN // 2, RUN // 2) for length in planes.shape[1:])
     upright = _around(_energy(down.down_columns(planes)), 0, side - 1, (1, cell))
     level = _around(_energy(across.along_rows(planes)), 0, side - 1, (cell, 1))
-    return _around(_energy(planes), 0, side - 1, (cell, cell)), upright + level
+    return patch_energy(planes, cell, side), upright + level
 
 
 def shows_paint(luma: Planes, chroma: Planes, activity: Planes, patching: Patching) -> NDArray[np.bool]:

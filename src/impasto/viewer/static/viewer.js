@@ -6,7 +6,7 @@ import { Divider } from "./divider.js";
 import { setUpExport } from "./export.js";
 import { setUpFiles } from "./files.js";
 
-const SURFACES = ["canvas", "panel", "paper"];
+const SURFACES = ["canvas", "panel", "paper", "print"];
 const MAX_PANES = 6;
 
 const fields = byId("panel").elements;

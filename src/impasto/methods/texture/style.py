@@ -1,0 +1,87 @@
+"""The settings that shape a model's look and are not learned. They are stored in its file."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+MAX_VALUE = 8
+
+
+@dataclass(frozen=True)
+class Laying:
+    """How texture from one kind of source is laid."""
+
+    strength: float
+    chroma: float
+    """The share of its colour that is kept. It was made for other colours, and can show as speckle."""
+    fused: bool
+    """Whether the fuser sets its gains. Without it the texture is added as it is, which keeps it even."""
+    flattening: float
+    """A patch counts as at most 1 / this times as rough as its calmest spot. At 0, edges count in full."""
+    evenness: float
+    """From 0 to 1: how far each patch is brought to the strength that is usual for paint as rough."""
+    smoothest: float
+    """The least fine detail, in luma, that the surface is taken to have. Flat colour gets grain to match."""
+    roughest: float
+    """The most that is put down to the surface. Any more is the drawing's."""
+
+
+@dataclass(frozen=True)
+class Style:
+    invention: float
+    """How much of the luma that the upscaler invents is added, at full strength."""
+    overshoot: float
+    """How far that may take faint detail beyond the range of the luma around it."""
+    steepening: float
+    """The amount by which edges are sharpened, by default."""
+    edge_width: float
+    """The σ of that sharpening, in input pixels."""
+    overstatement: float
+    """The upscaler is told that compression is this many times what was found."""
+    contours: float
+    """The steepest share of a picture, which coarse texture is kept off so as not to fray it."""
+    worn_contours: float
+    worn_strength: float
+    """A factor on the texture's strength, for a worn picture."""
+    worn_chroma: float
+    """The same for its colour, since compression has taken most of the picture's own."""
+    reference: Laying
+    builtin: dict[str, Laying]
+    """By surface."""
+
+    def laying(self, surface: str | None) -> Laying:
+        """For a built-in surface, or else for references."""
+        return self.builtin[surface] if surface else self.reference
+
+    @classmethod
+    def of(cls, settings: Mapping[str, Any]) -> Self:
+        """The reverse of `dataclasses.asdict`. A damaged value raises ValueError or TypeError."""
+        numbers = dict(settings)
+        reference = Laying(**_checked(numbers.pop("reference")))
+        builtin = {name: Laying(**_checked(each)) for name, each in dict(numbers.pop("builtin")).items()}
+        return cls(**_checked(numbers), reference=reference, builtin=builtin)
+
+
+def _checked(numbers: Mapping[str, Any]) -> Mapping[str, Any]:
+    if not all(0 <= each <= MAX_VALUE for each in dict(numbers).values()):
+        raise ValueError(f"a style's values run from 0 to {MAX_VALUE}")
+    return numbers
+
+
+_AS_MATCHED = Laying(strength=1, chroma=0.65, fused=True, flattening=0, evenness=0, smoothest=0, roughest=1)
+FORMAT_1_STYLE = Style(
+    invention=0,
+    overshoot=0,
+    steepening=0,
+    edge_width=0.3,
+    overstatement=1.25,
+    contours=0.08,
+    worn_contours=0.2,
+    worn_strength=1.05,
+    worn_chroma=1.2,
+    reference=_AS_MATCHED,
+    builtin=dict.fromkeys(
+        ("canvas", "panel", "paper", "print"), replace(_AS_MATCHED, strength=0.95, chroma=0.4)
+    ),
+)
+"""Model files and checkpoints of format 1 store none, and were all rendered with this one."""
