@@ -6,12 +6,12 @@ import pytest
 from helpers import decibels, every_method, largest_gap, load, painting, resized, save, small
 from hypothesis import given
 from hypothesis import strategies as st
+from impasto.raster.compression import compressed
 from PIL import Image
 
 import impasto
 from impasto.files.icc import PROPHOTO, matrix_profile
 from impasto.jobs.mount import inside_mount
-from impasto.raster.compression import compressed
 
 
 def mounted(pixels, colour, left, top, right, bottom):

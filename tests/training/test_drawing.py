@@ -13,7 +13,8 @@ from impasto.training import drawing_losses
 from impasto.training.band_networks import StructureUpscaler
 from impasto.training.batches import Batches, read_split
 from impasto.training.drawing_examples import DrawingExamples
-from impasto.training.drawing_networks import DrawingNetwork, Inventor
+from impasto.training.drawing_heads import Inventor
+from impasto.training.drawing_network import DrawingNetwork
 from impasto.training.graphics import graphic
 from impasto.training.hardware import Hardware
 from impasto.training.losses import blur

@@ -14,7 +14,7 @@ def chroma(result: Tensor, truth: Tensor) -> Tensor:
 
 
 def repair(result: Tensor, truth: Tensor, factor: int) -> Tensor:
-    """The error and its slopes at the input's size, where blocks and ringing are not drowned by lost grain."""
+    """The error and its slopes at the input's size, where lost grain does not drown blocks and rings."""
     error = functional.avg_pool2d(result - truth, factor)
     return error.abs().mean() + error.diff(dim=2).abs().mean() + error.diff(dim=3).abs().mean()
 

@@ -15,7 +15,7 @@ from impasto.methods.texture.model_file import KINDS, ModelFile
 from impasto.methods.texture.render import POOLING
 from impasto.raster.wear import Wear
 from impasto.training.checkpoint import portable, under
-from impasto.training.drawing_networks import DrawingNetwork
+from impasto.training.drawing_network import DrawingNetwork
 from impasto.training.networks import Networks
 from impasto.training.recipe import Recipe
 

@@ -7,7 +7,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from impasto.raster.planes import LUMA_CHROMA
 from impasto.raster.resample import REACH, bicubic_filter
+
+LEAK = 0.15
 
 
 def convolution(inputs: int, outputs: int, *, gain: float = 1) -> nn.Conv2d:
@@ -70,3 +73,20 @@ class BicubicPhases(nn.Module):
     def forward(self, images: Tensor) -> Tensor:
         with full_precision(images):
             return functional.conv2d(functional.pad(images, [REACH] * 4, mode="replicate"), self.kernels)
+
+
+class Cues(nn.Module):
+    """A picture's colours, and its finest detail in luma and chroma, magnified so that faint lines count."""
+
+    kernels: Tensor
+
+    def __init__(self) -> None:
+        super().__init__()
+        centre = functional.pad(torch.ones(1, 1), [1] * 4)
+        mixing = torch.from_numpy(LUMA_CHROMA)[..., None, None] * torch.tensor([1, 2, 2]).view(3, 1, 1, 1)
+        kernels = torch.cat([2 * mixing * centre, 12 * mixing * (centre - 1 / 9)])
+        self.register_buffer("kernels", kernels, persistent=False)
+
+    def forward(self, images: Tensor) -> Tensor:
+        with full_precision(images):
+            return functional.conv2d(functional.pad(images - 0.5, [1] * 4, mode="replicate"), self.kernels)

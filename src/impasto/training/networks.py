@@ -13,7 +13,7 @@ from impasto.methods.texture.prior import Prior
 from impasto.pretrained.vgg import VGG, load_vgg
 from impasto.raster.planes import Planes
 from impasto.training.band_networks import Fuser, Restorer, StructureUpscaler
-from impasto.training.drawing_networks import DrawingNetwork, WearEstimator
+from impasto.training.drawing_network import DrawingNetwork
 from impasto.training.hardware import Hardware
 from impasto.training.paper_networks import (
     MATCH_LAYER,
@@ -25,6 +25,7 @@ from impasto.training.paper_networks import (
     VGGLayer,
 )
 from impasto.training.recipe import VGG_LOSSES, Recipe
+from impasto.training.wear_estimator import WearEstimator
 
 GENERATOR = ("upscaler", "fuser")
 
