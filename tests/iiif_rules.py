@@ -1,7 +1,8 @@
-"""What the IIIF Image API 3.0 requires of a service at level 0, written from its text."""
+"""What IIIF requires of a level 0 image service and of Presentation 3 documents, written from its text."""
 
 import json
 import math
+import re
 from itertools import product
 
 from PIL import Image
@@ -42,3 +43,51 @@ def check_service(folder):
             assert size_of("{}/{},{}".format(region, *wanted)) == wanted
     assert step >= max(width, height)
     return info
+
+
+def _check_language_map(value):
+    assert value
+    assert all(
+        isinstance(texts, list) and all(isinstance(text, str) for text in texts) for texts in value.values()
+    )
+
+
+def _walk(value):
+    if isinstance(value, dict):
+        yield value
+    for child in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from _walk(child)
+
+
+def check_presentation(path, locate):
+    """A manifest or a collection. `locate` gives the file that an address leads to. Returns the document."""
+    document = json.loads(path.read_bytes())
+    assert next(iter(document.items())) == ("@context", "http://iiif.io/api/presentation/3/context.json")
+    assert locate(document["id"]) == path
+    for node in filter(lambda node: node.keys() & {"type", "label"}, _walk(document)):
+        kind = node.get("type")
+        for key in node.keys() & {"label", "value", "summary"}:
+            _check_language_map(node[key])
+        for key in node.keys() & {"items", "thumbnail", "homepage", "partOf", "service", "metadata"}:
+            assert isinstance(node[key], list)
+        assert kind in (None, "Choice") or re.fullmatch(r"https?://[!-~]+", node["id"])
+        if kind in ("Collection", "Manifest", "Text"):
+            assert locate(node["id"]).is_file()
+            assert "label" in node or node in document["partOf"]
+        if kind == "Canvas":
+            assert "#" not in node["id"]
+            assert min(node["width"], node["height"]) > 0
+            for annotation in (each for page in node["items"] for each in page["items"]):
+                assert (annotation["motivation"], annotation["target"]) == ("painting", node["id"])
+        if kind == "Image":
+            with Image.open(locate(node["id"])) as image:
+                assert (image.size, image.get_format_mimetype()) == (
+                    (node["width"], node["height"]),
+                    node["format"],
+                )
+        if kind == "ImageService3":
+            assert node.items() <= check_service(locate(node["id"])).items()
+    for pair in (*document.get("metadata", ()), *filter(None, [document.get("requiredStatement")])):
+        assert pair.keys() == {"label", "value"}
+    assert re.match(r"http://(creativecommons|rightsstatements)\.org/|$", document.get("rights", ""))
+    return document

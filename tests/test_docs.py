@@ -53,6 +53,18 @@ def test_the_batch_examples(cli, here):
     assert "2 written" in cli(*batch).out
 
 
+def test_the_publishing_examples(cli, here):
+    for name, pixels in {
+        "painting.jpg": small(),
+        "scans/a.png": small(),
+        "close-ups/b.jpg": reference(),
+    }.items():
+        save(here / name, pixels)
+    for words in commands("publishing.md"):
+        assert "To preview it" in cli(*words, "--scale=2").out
+    assert (here / "site/works/painting/manifest.json").exists()
+
+
 def test_the_evaluation_examples(cli, here):
     truth = painting()[:128, :128]
     for name in ("result", "truth", "results/a", "truths/a", "scans/a", "esrgan/8x/a", "esrgan/16x/a"):

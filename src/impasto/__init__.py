@@ -7,6 +7,7 @@ from impasto.errors import ImpastoError, InputError, ModelError, OptionError, Ou
 from impasto.version import __version__
 
 if TYPE_CHECKING:
+    from impasto.publishing.publisher import publish
     from impasto.upscaler import Epitome, Result, SelfSimilarity, Upscaler, upscale, upscale_file
 
 __all__ = [
@@ -21,6 +22,7 @@ __all__ = [
     "SelfSimilarity",
     "Upscaler",
     "__version__",
+    "publish",
     "upscale",
     "upscale_file",
 ]
@@ -29,5 +31,6 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `impasto --help` loads no numerical library.
     if name in __all__:
-        return getattr(import_module("impasto.upscaler"), name)
+        module = "impasto.publishing.publisher" if name == "publish" else "impasto.upscaler"
+        return getattr(import_module(module), name)
     raise AttributeError(f"module 'impasto' has no attribute {name!r}")

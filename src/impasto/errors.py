@@ -25,6 +25,10 @@ class OutputError(ImpastoError):
     """The result cannot be written where or how it was asked for."""
 
 
+class NameTaken(OutputError):
+    """Something other than this job's result has the output's name, and `overwrite` was not given."""
+
+
 class ModelError(ImpastoError):
     """A model cannot be loaded or run."""
 

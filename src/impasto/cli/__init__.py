@@ -7,7 +7,7 @@ import sys
 
 import click
 
-from impasto.cli import dataset, evaluate, info, sample, study, train, upscale, view
+from impasto.cli import dataset, evaluate, info, publish, sample, study, train, upscale, view
 from impasto.cli.terminal import fail
 from impasto.errors import ImpastoError, OptionError
 from impasto.host import tune_process
@@ -19,7 +19,7 @@ INTERRUPTED = 130
 
 @click.group(
     commands=[
-        *(each.command for each in (upscale, view, info, sample, dataset, train, evaluate, study)),
+        *(each.command for each in (upscale, publish, view, info, sample, dataset, train, evaluate, study)),
         study.report,
     ],
     context_settings={"show_default": True, "max_content_width": 110},

@@ -29,9 +29,11 @@ class Flag(click.Option):
 class CommandWithOptions(click.Command):
     """A command that takes every option of an enlargement."""
 
+    sections = SECTIONS
+
     def __init__(self, *arguments: Any, **keywords: Any) -> None:
         super().__init__(*arguments, **keywords)
-        for section, options in SECTIONS.items():
+        for section, options in self.sections.items():
             self.params += [Flag(option, section) for option in options.values() if not option.python_only]
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

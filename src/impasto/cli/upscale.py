@@ -29,6 +29,12 @@ def _describe(result: "Result", *, dry_run: bool) -> str:
     return f"Wrote {result.path} ({facts}) in {result.seconds:.1f} s" + f" on {result.gpu}" * bool(result.gpu)
 
 
+def report(source: Path, result: "Result", *, dry_run: bool) -> None:
+    for notice in result.notices:
+        tell(f"{source}: {notice}")
+    print(printable(_describe(result, dry_run=dry_run)), flush=True)
+
+
 def _summarise(
     outcomes: Sequence[tuple[Path, "Result | ImpastoError"]], seconds: float, *, dry_run: bool
 ) -> str:
@@ -70,9 +76,7 @@ def command(inputs: Sequence[Path], output: str | None, **given: Any) -> None:
                         raise outcome
                     tell(str(outcome))
                     continue
-                for notice in outcome.notices:
-                    tell(f"{source}: {notice}")
-                print(printable(_describe(outcome, dry_run=dry_run)), flush=True)
+                report(source, outcome, dry_run=dry_run)
                 for colour, name in outcome.legend.items():
                     print(printable(f"  {colour} in {options['sources']}: {name}"))
     if is_batch:

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from impasto.errors import InputError, OutputError, os_reason
+from impasto.errors import InputError, NameTaken, OutputError, os_reason
 from impasto.files import tilesets
 from impasto.files.formats import Format
 from impasto.files.scan import Source, paths_among
@@ -74,7 +74,7 @@ def _check(destination: Path, format: Format, record: Record, originals: Origina
     if format.tiled:
         tilesets.check_only_tiles(places, format, names[0])
     if os.path.lexists(destination) and not (overwrite or is_own):
-        raise OutputError(
+        raise NameTaken(
             f"{destination}: it exists and is not this job's result; rename it or pass --overwrite"
         )
     if not (folder.is_dir() and os.access(folder, os.W_OK | os.X_OK)):

@@ -26,4 +26,5 @@ export function element(tag, properties, ...children) {
   return made;
 }
 
-history.replaceState(null, "", "/"); // The token is in a cookie by now.
+// The token is in a cookie by now.
+if (new URLSearchParams(location.search).has("token")) history.replaceState(null, "", location.pathname);

@@ -1,16 +1,18 @@
 // Shows the same spot of a large picture in one or more panes. Lengths are in the screen's own pixels.
 //
 // A scene is { size, tile, backdrop, panes }. A pane is { label, layers }. A layer is
-// { address(column, row, shrink), from, to, opacity, fallback }, and covers that fraction of its pane's width.
+// { address(column, row, shrink), from, to, opacity, fallback, pyramid }, and covers that fraction of its pane's width.
+// A scene whose layers are all pyramids has no `tile`; see grids.js.
 
 import { element } from "./ask.js";
 import { followGestures } from "./gestures.js";
+import { blockGrid, pyramidGrid } from "./grids.js";
 import { Tiles } from "./tiles.js";
 
 const MAX_ZOOM = 8;
 const MAX_TILES = 80; // Further out, only the backdrop is shown.
-const SHRINKS = [1, 2, 4, 8];
 const GAP = 6;
+const SLIVER = 1e-6; // Rounding must not add a tile past the edge.
 
 const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 
@@ -52,6 +54,7 @@ export class Stage extends EventTarget {
     this.pan(-right, -down);
     this.zoom = clamp(zoom, fitting, MAX_ZOOM);
     this.pan(right, down);
+    this.dispatchEvent(new CustomEvent("zoomed", { detail: { fits: this.zoom === fitting } }));
   }
 
   redraw() {
@@ -87,7 +90,7 @@ export class Stage extends EventTarget {
     const context = this.canvas.getContext("2d");
     context.clearRect(0, 0, this.canvas.width, this.canvas.height);
     const inView = (axis) => Math.ceil(Math.min(boxes[0][axis] / this.zoom, size[axis]) / this.scene.tile);
-    const tooFar = this.zooms && inView("width") * inView("height") * panes.length > MAX_TILES;
+    const tooFar = this.zooms && "tile" in this.scene && inView("width") * inView("height") * panes.length > MAX_TILES;
     const wanted = panes.flatMap(({ layers }, place) => {
       const box = boxes[place];
       const left = Math.round(box.left + box.width / 2 - this.centre.x * width);
@@ -100,7 +103,8 @@ export class Stage extends EventTarget {
   }
 
   /** Draws what has arrived, and returns all the tiles that the layer needs. */
-  #drawLayer(context, { address, from = 0, to = 1, opacity = 1, fallback }, box, picture, tooFar) {
+  #drawLayer(context, layer, box, picture, tooFar) {
+    const { from = 0, to = 1, opacity = 1, pyramid } = layer;
     const [left, right] = [from, to].map((share) => Math.round(box.left + share * box.width));
     context.save();
     context.beginPath();
@@ -111,28 +115,26 @@ export class Stage extends EventTarget {
       context.drawImage(this.scene.backdrop, picture.left, picture.top, picture.width, picture.height);
     }
     context.globalAlpha = opacity;
-    context.imageSmoothingEnabled = this.zoom < 2;
+    context.imageSmoothingEnabled = this.zoom < 2 || Boolean(pyramid);
 
-    const side = this.scene.tile * this.zoom;
-    const spans = (start, stop, origin, length) => {
+    const grid = pyramid ? pyramidGrid(layer, picture, this.tiles) : blockGrid(layer, this.scene.tile, this.zoom, this.tiles);
+    const spans = (start, stop, origin, length, side) => {
       const found = [];
-      for (let index = Math.max(Math.floor((start - origin) / side), 0); index * side < Math.min(stop - origin, length); index++) {
+      for (let index = Math.max(Math.floor((start - origin) / side), 0); index * side < Math.min(stop - origin, length - SLIVER); index++) {
         const [first, last] = [index * side, Math.min((index + 1) * side, length)].map(Math.round);
         found.push({ index, start: origin + first, length: last - first });
       }
       return tooFar || start === stop ? [] : found;
     };
-    const shrink = SHRINKS.findLast((each) => each * this.zoom <= 1) ?? 1;
-    const wanted = [];
-    for (const row of spans(box.top, box.top + box.height, picture.top, picture.height)) {
-      for (const column of spans(left, right, picture.left, picture.width)) {
+    const wanted = grid.first.map((address) => ({ address, distance: -1 }));
+    for (const row of spans(box.top, box.top + box.height, picture.top, picture.height, grid.down)) {
+      for (const column of spans(left, right, picture.left, picture.width, grid.across)) {
         const place = [column.start, row.start, column.length, row.length];
-        const choices = [address, fallback].flatMap((source) => [shrink, ...SHRINKS].map((each) => source?.(column.index, row.index, each)));
-        const bitmap = choices.reduce((found, choice) => found ?? this.tiles.get(choice), undefined);
+        const { address, bitmap, part = [] } = grid.tile(column.index, row.index);
         if (bitmap && opacity === 1) context.clearRect(...place);
-        if (bitmap) context.drawImage(bitmap, ...place);
-        const offset = [column.start + (side - box.width) / 2 - box.left, row.start + (side - box.height) / 2 - box.top];
-        wanted.push({ address: choices[0], distance: Math.hypot(...offset) });
+        if (bitmap) context.drawImage(bitmap, ...part, ...place);
+        const offset = [column.start + (grid.across - box.width) / 2 - box.left, row.start + (grid.down - box.height) / 2 - box.top];
+        wanted.push({ address, distance: Math.hypot(...offset) });
       }
     }
     context.restore();

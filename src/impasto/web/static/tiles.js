@@ -9,6 +9,7 @@ export class Tiles {
   #kept = new Map();
   #underWay = new Map();
   #failed = new Set();
+  #room = KEPT;
 
   constructor(onArrival, onFault) {
     Object.assign(this, { onArrival, onFault });
@@ -22,6 +23,7 @@ export class Tiles {
 
   /** Takes addresses, most urgent first. Returns how many are still to come. */
   want(addresses) {
+    this.#room = Math.max(KEPT, Math.ceil(1.5 * addresses.length)); // Or a large screen would never fill.
     const missing = addresses.filter((address) => !this.#kept.has(address) && !this.#failed.has(address));
     for (const [address, controller] of this.#underWay) {
       if (missing.includes(address)) continue;
@@ -49,7 +51,7 @@ export class Tiles {
       this.onFault(error);
     }
     this.#underWay.delete(address);
-    for (const [oldest, bitmap] of [...this.#kept].slice(0, -KEPT)) {
+    for (const [oldest, bitmap] of [...this.#kept].slice(0, -this.#room)) {
       bitmap.close();
       this.#kept.delete(oldest);
     }

@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from impasto.files.scan import Identity
-from impasto.raster.geometry import Matrix, footprint, from_cells, magnification, shift, warp
+from impasto.raster.geometry import Matrix, footprint, magnification, shift, stretch, warp
 from impasto.raster.planes import Pixels, Planes, as_rgb, pixel_size, read_planes
-from impasto.raster.region import Region
+from impasto.raster.region import Region, Size
 
 COARSE = 1.4  # Output pixels to one of the photograph's, past which the finest grain is still invented.
+SAME = Size(1, 1)
 
 
 def exposure_terms(colours: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -39,11 +40,14 @@ class Detail:
     """From 0 to 1. It fades at the photograph's edges, and wherever that differs from the input."""
     to_trust: Matrix
 
-    def weight(self, window: Region, cell: int = 1) -> NDArray[np.float32]:
-        """The trust over a window of the output, which counts cells of that many pixels."""
-        return warp(
-            self.trust, self.to_trust @ from_cells(window, cell), window.size, border=cv2.BORDER_CONSTANT
-        )
+    @property
+    def is_coarse(self) -> bool:
+        return 1 / magnification(self.to_pixels) > COARSE
+
+    def weight(self, window: Region, grid: Size = SAME, output: Size = SAME) -> NDArray[np.float32]:
+        """The trust over a window of the output, or of a `grid` that covers an `output` of that size."""
+        to_trust = self.to_trust @ stretch(grid, output) @ shift(window.left, window.top)
+        return warp(self.trust, to_trust, window.size, border=cv2.BORDER_CONSTANT)
 
     def lay(self, planes: Planes, window: Region) -> None:
         """Blend it into `planes`, which hold `window` of the output."""

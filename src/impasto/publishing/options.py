@@ -1,0 +1,58 @@
+"""The options of `impasto publish`: its own, and those of an enlargement that make sense for a site."""
+
+import re
+from typing import Annotated, TypedDict
+from urllib.parse import urlsplit
+
+from impasto import options
+from impasto.errors import OptionError, require
+from impasto.layout_options import CropOptions, ScaleOption
+from impasto.option import Option
+from impasto.options import PictureOptions, Progress, ReferencesOption, UpscalerOptions, declared
+
+
+def _check_address(address: str) -> None:
+    wanted = "--base-url must be the site's address, such as https://example.org/gallery"
+    require(re.fullmatch(r"https?://[^\s?#/][^\s?#]*", address), wanted)
+    try:
+        require(not urlsplit(address).username, f"{wanted}, with no user or password")
+    except OptionError:
+        raise
+    except ValueError:
+        raise OptionError(wanted) from None
+
+
+class Captions(TypedDict, total=False):
+    title: Annotated[str | None, Option("One work's title.  [default: from its metadata, or its name]")]
+    creator: Annotated[str | None, Option("Who made the works.  [default: from their metadata]")]
+    rights: Annotated[
+        str | None, Option("A statement of rights, or a licence's address.  [default: from their metadata]")
+    ]
+
+
+class SiteOptions(Captions, total=False):
+    site_title: Annotated[str | None, Option("The heading of the index.  [default: Collection]")]
+    base_url: Annotated[
+        str | None,
+        Option("Where the site will be served. It adds IIIF manifests.", metavar="URL", check=_check_address),
+    ]
+
+
+class PublishCall(UpscalerOptions, PictureOptions, CropOptions, SiteOptions, total=False):
+    """A site has no sheet, and its format is fixed."""
+
+    width: int | None
+    height: int | None
+    quality: int | None
+    metadata: str
+    overwrite: bool
+    dry_run: bool
+    progress: Progress
+
+
+OWN = declared(SiteOptions)
+_TAKEN = {*PublishCall.__annotations__, *declared(ScaleOption, ReferencesOption)} - OWN.keys()
+SECTIONS = {"Site": OWN} | {
+    heading: {name: option for name, option in section.items() if name in _TAKEN}
+    for heading, section in options.SECTIONS.items()
+}
