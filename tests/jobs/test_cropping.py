@@ -6,7 +6,6 @@ import pytest
 from helpers import decibels, every_method, largest_gap, load, painting, resized, save, small
 from hypothesis import given
 from hypothesis import strategies as st
-from impasto.raster.compression import compressed
 from PIL import Image
 
 import impasto
@@ -57,10 +56,12 @@ def test_a_flat_mount_is_found_exactly(colour, sides):
     assert inside_mount(mounted(small(96, 72), colour, *sides)) == (left, top, left + 96, top + 72)
 
 
-def test_a_frame_around_a_mount_with_a_caption_is_found_in_a_jpeg():
+def test_a_frame_around_a_mount_with_a_caption_is_found_in_a_jpeg(here):
     pixels = mounted(mounted(painting(), (240, 235, 220), 30, 30, 30, 50), (20, 15, 10), 11, 11, 11, 11)
     pixels[350:356, 190:260:2] = 0
-    assert inside_mount(compressed(pixels, 75)) == pytest.approx((41, 41, 425, 329), abs=2)
+    assert inside_mount(load(save(here / "in.jpg", pixels, quality=75))) == pytest.approx(
+        (41, 41, 425, 329), abs=2
+    )
 
 
 def test_a_plain_sky_or_ground_is_no_mount():

@@ -154,6 +154,14 @@ def test_a_map_of_sources_needs_one_size_that_gets_texture(cli, source):
     assert "no map" in cli(*job).err
 
 
+def test_all_sizes_get_one_surface_and_one_repair(here):
+    source = save(here / "in.jpg", painting(), quality=50)
+    sizes = ["1.5in", "5in", "12in", "40in"]
+    results = impasto.Upscaler().upscale_range(source, print_size=sizes, dry_run=True)[source]
+    assert len({(each.surface, each.findings) for each in results}) == 1
+    assert results[0].surface
+
+
 def test_a_range_in_python(here, source):
     upscaler, sizes = impasto.Upscaler(method="bicubic"), ["1in", "2in"]
     results = upscaler.upscale_range(source, print_size=sizes, ppi=100)[source]
