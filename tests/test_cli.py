@@ -12,7 +12,8 @@ def test_the_default_name_and_summary(cli, here, source, reference_file):
     finished = cli("upscale", source, "--ref", reference_file)
     assert Image.open("in-8x.png").size == (384, 288)
     assert finished.out.startswith(f"Wrote {here / 'in-8x.png'} (384×288, 8×, texture from detail.png) in ")
-    assert (finished.out.count("\n"), finished.err) == (1, "")
+    assert (finished.out.count("\n"), finished.err) == (2, "")
+    assert "\n  detail.png: used only as texture (" in finished.out
 
 
 @pytest.mark.parametrize(

@@ -34,6 +34,8 @@ def command(file: Path, as_json: bool) -> None:
         print("This picture was enlarged from one that was already marked as wholly or partly synthetic.")
     else:
         print("This picture was enlarged by computation, with no texture added.")
+    if "DetailSHA256s" in record:
+        print("In parts, it shows the true detail of close-up photographs.")
     for name, value in record.items():
         words = re.sub(r"(?<=[a-z])[A-Z](?=[a-z])", lambda start: f" {start[0].lower()}", name)
         label = words.replace("SHA", " SHA-")

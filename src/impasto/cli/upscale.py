@@ -1,7 +1,7 @@
 """`impasto upscale`."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,6 +18,8 @@ from impasto.options import FileOptions, UpscalerCall, only, resolve
 if TYPE_CHECKING:
     from impasto.upscaler import Result
 
+MAX_NAMED = 30
+
 
 def _describe(result: "Result", *, dry_run: bool) -> str:
     sizes = filter(None, [str(result.size), result.printed, f"{result.scale:.4g}×"])
@@ -29,10 +31,26 @@ def _describe(result: "Result", *, dry_run: bool) -> str:
     return f"Wrote {result.path} ({facts}) in {result.seconds:.1f} s" + f" on {result.gpu}" * bool(result.gpu)
 
 
+def _accounts(result: "Result") -> Iterator[str]:
+    """A line for each reference that was used. The others share a line for each reason."""
+    unused: dict[str, list[str]] = {}
+    for name, place, gave_texture, reason in result.placements:
+        if place:
+            yield f"{name}: placed at {place.left},{place.top} of the input, over {place.size} pixels"
+        elif gave_texture:
+            yield f"{name}: used only as texture ({reason})"
+        else:
+            unused.setdefault(reason, []).append(name)
+    for reason, names in unused.items():
+        others = f" and {len(names) - MAX_NAMED} more" * (len(names) > MAX_NAMED)
+        yield f"{', '.join(names[:MAX_NAMED])}{others}: not used ({reason})"
+
+
 def report(source: Path, result: "Result", *, dry_run: bool) -> None:
     for notice in result.notices:
         tell(f"{source}: {notice}")
-    print(printable(_describe(result, dry_run=dry_run)), flush=True)
+    lines = [_describe(result, dry_run=dry_run), *(f"  {line}" for line in _accounts(result))]
+    print(*map(printable, lines), sep="\n", flush=True)
 
 
 def _summarise(

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Self
+from typing import NamedTuple, Self
 
 from impasto.files.picture import Picture
 from impasto.files.stream import Layout
@@ -24,6 +24,17 @@ class OutputGeometry:
     sheet: Sheet
 
 
+class Placement(NamedTuple):
+    """What became of one reference."""
+
+    name: str
+    place: Region | None
+    """The rectangle of the input that it was laid in, if it is a true detail."""
+    gave_texture: bool
+    reason: str = ""
+    """Why it was not laid."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Summary:
     """What was decided about a picture, for the user."""
@@ -40,6 +51,8 @@ class Summary:
     """The built-in surface that was used in their place."""
     details: tuple[str, ...] = ()
     """References that show a part of the picture itself, and were laid there."""
+    placements: tuple[Placement, ...] = ()
+    """One for every reference, those in folders included."""
     legend: Mapping[str, str] = field(default_factory=dict)
     """Each colour in the map of sources, as `#rrggbb`, and its reference."""
 

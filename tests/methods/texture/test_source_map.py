@@ -20,7 +20,8 @@ def test_the_map_shows_each_reference_and_the_strength(cli, here):
         save(here / name, np.random.default_rng(0).normal(tone, 5, (192, 192, 3)).astype(np.uint8))
     halves = np.hstack([np.asarray(Image.open(name).resize((24, 24))) for name in tones])
     job = "upscale", save(here / "in.png", halves), "--ref=dark.png", "--ref=light.png", "--sources=map.png"
-    legend = {name: colour for colour, *_, name in map(str.split, cli(*job).out.splitlines()[1:])}
+    lines = [line.split() for line in cli(*job).out.splitlines() if line.startswith("  #")]
+    legend = {name: colour for colour, *_, name in lines}
     full = load(here / "map.png").astype(float)
     assert full.shape == halves.shape
     for name, part in (("dark.png", full[:, :16]), ("light.png", full[:, 32:])):

@@ -44,7 +44,7 @@ class TextureMethod:
         self._swatches = cache(file.prior.swatches)
         self._physical = PhysicalScale(options)
         self._references = None
-        if options["texture"] and options["references"]:
+        if options["references"]:
             pixels = KINDS[file.kind].atlas_pixels
             self._references = ReferenceSet(options["references"], self._physical, pixels)
         elif options["texture"]:
@@ -73,6 +73,9 @@ class TextureMethod:
             options["repair"],
             options["sharpen"],
         )
+        if self._references:
+            details, misses = self._references.close_ups(scan, picture, geometry.size)
+            plain = replace(plain, details=details, misses=misses)
         if not options["texture"]:
             return plain
         notices: list[str] = []
@@ -80,7 +83,6 @@ class TextureMethod:
             plain,
             strength=options["texture"],
             atlas_key=self._atlas_key(scan, plain, options, notices),
-            details=self._references.details(scan, picture, geometry.size) if self._references else (),
             protection=protection,
             notices=tuple(notices),
         )

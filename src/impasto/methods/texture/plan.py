@@ -1,16 +1,18 @@
 """What the texture method decides about one picture."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
 from impasto.errors import require
+from impasto.files.scan import Identity
 from impasto.files.stream import Layout
 from impasto.methods.texture.protection import Protection
 from impasto.methods.texture.references.reference import Reference
 from impasto.methods.texture.source_map import legend
 from impasto.methods.texture.wear import described, jpeg_quality
 from impasto.raster.wear import Wear
-from impasto.render.plan import Fields, Plan, Summary
+from impasto.render.plan import Fields, Placement, Plan, Summary
 
 if TYPE_CHECKING:
     from impasto.methods.texture.references.detail import Detail
@@ -46,6 +48,8 @@ class TexturePlan(Plan):
     atlas_key: AtlasKey | None = None
     """None when nothing is to be invented."""
     details: tuple["Detail", ...] = ()
+    misses: tuple[tuple[Identity, str], ...] = ()
+    """The references that are not true details, and why."""
     protection: Protection | None = None
     is_map: bool = False
     """Whether to render the map of sources in place of the picture."""
@@ -75,13 +79,10 @@ class TexturePlan(Plan):
     def summary(self) -> Summary:
         verb = "repaired" if self.repair == 1 else "partly repaired" if self.repair else "found and kept"
         findings = (f"{verb} {described(self.wear)}",) if self.wear else ()
-        if not self.atlas_key:
-            return Summary(notices=self.notices, findings=findings)
-        texture = (
-            f"built-in {self._surface} texture"
-            if self._surface
-            else f"texture from {_names(self._references)}"
-        )
+        if self._surface:
+            texture = f"built-in {self._surface} texture"
+        else:
+            texture = f"texture from {_names(self._references)}" if self.atlas_key else Summary.texture
         return Summary(
             notices=self.notices,
             findings=findings,
@@ -89,8 +90,18 @@ class TexturePlan(Plan):
             references=tuple(reference.name for reference in self._references),
             surface=self._surface,
             details=tuple(detail.name for detail in self.details),
-            legend=legend(self.atlas_key.references, has_details=bool(self.details)),
+            legend=legend(
+                self.atlas_key.references if self.atlas_key else (), has_details=bool(self.details)
+            ),
+            placements=tuple(self._placements()),
         )
+
+    def _placements(self) -> Iterator[Placement]:
+        textures = {reference.identity for reference in self._references}
+        for detail in sorted(self.details, key=lambda detail: detail.identity.name):
+            yield Placement(_names((detail,)), detail.place, detail.identity in textures)
+        for identity, reason in self.misses:
+            yield Placement(identity.name or "an image", None, identity in textures, reason)
 
     def record(self) -> Fields:
         zooms = [reference.zoom for reference in self._references]
@@ -108,14 +119,15 @@ class TexturePlan(Plan):
             "ReferenceZooms": [f"{zoom:g}" for zoom in zooms] if set(zooms) != {1} else None,
             "DetailNames": [detail.identity.name for detail in self.details],
             "DetailSHA256s": [detail.identity.sha256 for detail in self.details],
+            "DetailPlaces": [detail.place.as_option() for detail in self.details],
             "ProtectionSHA256": self.protection.identity.sha256 if self.protection else None,
             "Legend": [*map(" ".join, self.summary().legend.items())] if self.is_map else None,
         }
 
     def with_texture(self, strength: float) -> Self:
         if not strength:
-            return replace(self, strength=0, atlas_key=None, details=(), protection=None)
-        require(self.atlas_key, "at a texture of 0 no references are chosen; start from another strength")
+            return replace(self, strength=0, atlas_key=None, protection=None)
+        require(self.atlas_key, "at a texture of 0 no texture is chosen; start from another strength")
         return replace(self, strength=strength)
 
     def source_map(self) -> Self:

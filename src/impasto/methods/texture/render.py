@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from impasto.methods.texture.atlas import Atlas
 from impasto.methods.texture.enlargement import Enlargement
 from impasto.methods.texture.model import Controls, Model
@@ -42,8 +44,10 @@ class TexturePainter:
     def _unprojected(self, region: Region) -> Planes:
         window = region.cells(POOLING).scaled(POOLING)
         planes = self._textured(window)
-        for detail in self.details:
-            detail.lay(planes, window)
+        if self.details:
+            invented = np.full(planes.shape[1:], self.atlas is not None, np.float32)
+            for detail in self.details:
+                detail.lay(planes, window, invented)
         return planes[:, *region.within(window)]
 
     def _textured(self, window: Region) -> Planes:

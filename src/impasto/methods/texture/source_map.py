@@ -49,6 +49,12 @@ class MapPainter:
     plan: Plan
 
     def __call__(self, block: Region) -> Planes:
+        planes = self._invented(block)
+        for detail in self.painter.details:
+            planes += detail.weight(block) * (1 - planes)
+        return planes
+
+    def _invented(self, block: Region) -> Planes:
         painter, picture = self.painter, self.plan.picture
         if painter.atlas is None:
             return np.zeros((3, len(block.rows), len(block.columns)), np.float32)
@@ -61,7 +67,4 @@ class MapPainter:
 
         numbers = painter.atlas.references_at(painter.enlargement, block, painter.seed)
         colours = np.array([colour_of(number) for number in range(numbers.max() + 1)], np.float32)
-        planes = colours.T[:, numbers] * brightness
-        for detail in painter.details:
-            planes += detail.weight(block) * (1 - planes)
-        return planes
+        return colours.T[:, numbers] * brightness

@@ -1,4 +1,4 @@
-"""Fit a sharp photograph of a part of the input onto it: in place, in exposure, and only where they agree."""
+"""Fit a sharp photograph of a part of the input onto it: in place, in light, and only where they agree."""
 
 import math
 from functools import partial
@@ -11,8 +11,11 @@ from numpy.typing import NDArray
 from impasto.files import colour, vips
 from impasto.files.picture import Picture
 from impasto.files.scan import Scan
+from impasto.files.spool import Spool
+from impasto.files.stream import Layout
+from impasto.methods.texture.references.camera import LENS_SPREAD, Camera, coordinates, motions, to_pixels
 from impasto.methods.texture.references.detail import Detail, expose, exposure_terms
-from impasto.raster.geometry import Matrix, footprint, from_cells, magnification, shift, stretch, warp
+from impasto.raster.geometry import Matrix, footprint, from_cells, shift, stretch
 from impasto.raster.planes import LUMA, Pixels, as_rgb, pixel_size, read_planes, to_planes
 from impasto.raster.region import Region, Size
 from impasto.raster.resample import cubic, resample
@@ -23,23 +26,50 @@ Floats = NDArray[Any]
 MIN_MAGNIFICATION = 1.3
 MIN_SIDE = 16  # Of the part that agrees, in input pixels. Smaller ones could agree by chance.
 MIN_CORRELATION = 0.75
+MIN_SIGNIFICANCE = 20  # Look-alikes in mirrored paintings reach 14, and few true places stay under 25.
+DIRECTIONS = 12
 MAX_SAMPLES = 500**2  # A larger part is compared at a lower resolution.
+FITTED_SAMPLES = 30_000  # Enough for a dozen unknowns.
 OVERSAMPLING = 3
-UNTIL = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 40, 1e-6)
+SLACK = 0.08  # Of a photograph's size: how far a slant and a lens can take its edges from the guess.
+LIGHT_CELLS = 24
+MAX_MOVES = 12
+SETTLED = 0.01  # In samples.
+STRIP_PIXELS = 2**22
+
+
+class _RanOff(Exception):
+    """The fit has left no overlap, or has turned the photograph into something that no camera gives."""
 
 
 def _blur(image: Floats, sigma: float) -> Floats:
     return cv2.GaussianBlur(image, (0, 0), sigma)
 
 
-def _eroded(image: NDArray[Any], reach: int = 1) -> Floats:
-    return cv2.erode(image.astype(np.float32), np.ones((3, 3)), iterations=reach)
+def _eroded(image: NDArray[Any]) -> Floats:
+    return cv2.erode(image.astype(np.float32), np.ones((3, 3)))
 
 
-def _relief(colours: Floats, sigma: float) -> Floats:
-    """Luma without the slow changes that lighting makes."""
-    luma = colours @ LUMA
-    return luma - _blur(luma, sigma)
+def _relief(image: Floats, mask: Floats, sigma: float) -> Floats:
+    """Without the slow changes that lighting makes, and unaffected by what is outside the mask."""
+    return image - _blur(image * mask, sigma) / (_blur(mask, sigma) + 1e-6)
+
+
+def _slopes(image: Floats) -> list[Floats]:
+    return [cv2.Sobel(image, -1, *order, scale=1 / 8) for order in ((1, 0), (0, 1))]
+
+
+def _correlation(ours: Floats, theirs: Floats, weights: Floats) -> float:
+    products = [float((weights * each).sum()) for each in (ours * theirs, ours**2, theirs**2)]
+    return products[0] / math.sqrt(products[1] * products[2] + 1e-12)
+
+
+def _some(weights: Floats, most: int = FITTED_SAMPLES) -> NDArray[np.intp]:
+    """Evenly spread places where they are not 0."""
+    places = np.flatnonzero(weights)
+    if len(places) < MIN_SIDE**2 / 4:
+        raise _RanOff
+    return places[:: math.ceil(len(places) / most)]
 
 
 def _resized(image: vips.Image, factor: float) -> tuple[vips.Image, Matrix]:
@@ -52,121 +82,203 @@ def _resized(image: vips.Image, factor: float) -> tuple[vips.Image, Matrix]:
 class _Comparison:
     """The picture's `part`, at one sample per `step` pixels, beside the photograph blurred to match."""
 
-    def __init__(self, picture: Picture, part: Region, step: int, sharp: Pixels, to_sharp: Matrix) -> None:
+    def __init__(
+        self, picture: Picture, part: Region, step: int, camera: Camera, sharp: Pixels, to_sharp: Matrix
+    ) -> None:
+        """`to_sharp` leads from the camera's points to the pixels of `sharp`."""
         size, cells = pixel_size(picture.pixels), part.cells(step)
         samples = resample(partial(read_planes, picture.pixels), size, size, cells, step)
-        self.seen = np.dstack(tuple(as_rgb(samples)))
+        self._seen = np.dstack(tuple(as_rgb(samples)))
         self._size = cells.size
-        self._to_picture = from_cells(cells, step)
+        self.from_picture = np.linalg.inv(from_cells(cells, step))
+        self._camera = camera.of(from_cells(cells, step))
 
-        density = magnification(to_sharp) * step
-        shrunk, self._to_soft = _resized(vips.from_array(sharp), min(OVERSAMPLING / density, 1))
-        self._density = min(density, OVERSAMPLING)
-        kernel = cubic(np.arange(-2 * OVERSAMPLING, 2 * OVERSAMPLING + 1) / self._density)
+        density = self._camera.density * to_sharp[0, 0]
+        shrunk, to_soft = _resized(vips.from_array(sharp), min(OVERSAMPLING / density, 1))
+        kernel = cubic(np.arange(-2 * OVERSAMPLING, 2 * OVERSAMPLING + 1) / min(density, OVERSAMPLING))
         colours = np.dstack(tuple(as_rgb(to_planes(vips.to_array(shrunk)))))
         self._soft: Floats = cv2.sepFilter2D(colours, -1, *[kernel / kernel.sum()] * 2)
-        self._fit = self._to_soft @ to_sharp @ self._to_picture
+        self._to_soft = to_soft @ to_sharp
+
         self.exposure = np.eye(7, 3, dtype=np.float32)
-        self.trust = np.ones(self.seen.shape[:2], np.float32)
+        grid = self._size.shrunk(max(max(self._size) / LIGHT_CELLS, 3))
+        self.light = np.ones((grid.height, grid.width, 3), np.float32)
+        self.trust = np.ones(self._seen.shape[:2], np.float32)
+        self._reliefs = self.trust, self.trust
 
     @property
-    def to_sharp(self) -> Matrix:
-        return np.linalg.solve(self._to_soft, self._fit) @ self.from_picture
+    def camera(self) -> Camera:
+        return self._camera.of(self.from_picture)
 
-    @property
-    def from_picture(self) -> Matrix:
-        return np.linalg.inv(self._to_picture)
-
-    def refine(self) -> float:
-        """Improve the place, the exposure and the trust in turn. Returns how well the two agree then."""
-        self._judge()
-        for sigma in (2.5, 1.2, 1.2):
+    def refine(self) -> None:
+        """Improve the place, the light and the trust in turn."""
+        for sigma in (2.5, 1.2, 1.2, 1.2) if self._size.area < FITTED_SAMPLES else (2.5, 1.2):
             self._judge()
             self._move(sigma)
-        return self._judge()
+        self._judge()
+
+    def _view(self, points: Floats, image: Floats) -> tuple[Floats, Floats]:
+        """An image like `_soft` at each sample, and a mask of the samples that lie well inside it."""
+        places, (height, width) = coordinates(points, self._to_soft), image.shape[:2]
+        inside = _eroded(cv2.inRange(places, (0, 0), (width - 1, height - 1)) > 0)
+        return cv2.remap(image, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE), inside
 
     def _move(self, sigma: float) -> None:
-        """By the trusted detail that is finer than `sigma`."""
-        soft = _relief(expose(self._soft, self.exposure), sigma * self._density)
-        # Near the edge of the trust, the blur sees different things in the two.
-        core = _eroded(self.trust > 0.5, reach=math.ceil(sigma))
-        mask = warp(core, np.linalg.inv(self._fit), Size(*soft.shape[::-1]), border=cv2.BORDER_CONSTANT)
-        start = (self._fit / self._fit[2, 2]).astype(np.float32)
-        _, self._fit = cv2.findTransformECC(
-            _relief(self.seen, sigma), soft, start, cv2.MOTION_HOMOGRAPHY, UNTIL, mask.astype(np.uint8), 1
-        )
+        """Gauss-Newton steps of the camera, by the trusted detail that is finer than `sigma`."""
+        luma = expose(self._soft, self.exposure) @ LUMA
+        slopes = [slope * np.float32(self._to_soft[axis, axis]) for axis, slope in enumerate(_slopes(luma))]
+        packed, light = np.dstack([luma, *slopes]), cv2.resize(self.light @ LUMA, self._size)[..., None]
+        trusted, seen = _eroded(self.trust > 0.5), self._seen @ LUMA
+        for _ in range(MAX_MOVES):
+            points = self._camera.points(self._size.region)
+            view, inside = self._view(points, packed)
+            mask = inside * trusted
+            some = _some(mask)
+            reliefs = _relief(np.dstack([seen, view * light]), mask[..., None].repeat(4, axis=2), sigma)
+            ours, theirs, across, down = reliefs.reshape(-1, 4)[some].T
+            ways = motions(points.flat[some])
+            effects = np.vstack([ways.real * across + ways.imag * down, theirs]).astype(np.float64)
+            misses = ours - theirs
+            variance = np.median(misses**2) + 1e-8
+            weighted = effects / (1 + misses**2 / (8 * variance))
+            # A lens is taken to be usual as far as the samples cannot tell. Neighbours' errors are alike.
+            caution = np.concatenate([np.full(8, 1e-9), 8 * variance / LENS_SPREAD**2, [1e-9]])
+            pull = caution * np.concatenate([np.zeros(8), self._camera.lens, [0]])
+            change = np.linalg.solve(weighted @ effects.T + np.diag(caution), weighted @ misses - pull)[:-1]
+            self._camera = self._camera.changed(change)
+            if not self._camera.is_plausible:
+                raise _RanOff
+            if np.abs(change @ ways).max() < SETTLED * self._camera.density:
+                break
 
-    def _judge(self) -> float:
-        """Fit the exposure and the trust. Returns the correlation where there is trust."""
-        view = warp(self._soft, self._fit, self._size)
-        inside = _eroded(
-            warp(np.ones_like(self._soft[..., 0]), self._fit, self._size, border=cv2.BORDER_CONSTANT) > 0.99
-        )
-        self._fit_exposure(view, inside * self.trust)
-        ours, theirs = _relief(self.seen, 1.5), _relief(expose(view, self.exposure), 1.5)
+    def _judge(self) -> None:
+        """Fit the exposure, the light and the trust."""
+        view, inside = self._view(self._camera.points(self._size.region), self._soft)
+        for _ in range(2):
+            self._fit_exposure(view, inside * self.trust)
+            exposed = expose(view, self.exposure)
+            for _ in range(3):  # Each pass reaches further into the corners.
+                self._fit_light(exposed, inside * self.trust)
+        lit = exposed * cv2.resize(self.light, self._size)
+        ours, theirs = (_relief(each @ LUMA, inside, 1.5) for each in (self._seen, lit))
         error, signal = (_blur(inside * each**2, 2.5) for each in (ours - theirs, ours))
         noise = np.quantile(error[inside > 0], 0.3) + 1e-6
         self.trust = inside * (2 - error / (0.25 * signal + 2.5 * noise)).clip(0, 1)
-        products = [(self.trust * each).sum() for each in (ours * theirs, ours**2, theirs**2)]
-        return products[0] / math.sqrt(products[1] * products[2] + 1e-12)
+        self._reliefs = ours, theirs
+
+    @property
+    def correlation(self) -> float:
+        return _correlation(*self._reliefs, self.trust)
+
+    @property
+    def significance(self) -> float:
+        """How far beyond chance they agree, in the direction in which they agree least.
+
+        One straight edge is much like another. Only the right place also matches along it.
+        """
+        slopes = [_slopes(_blur(each, 0.6)) for each in self._reliefs]
+        weights, correlations = _eroded(self.trust), []
+        for angle in np.linspace(0, math.pi, DIRECTIONS, endpoint=False).tolist():
+            pair = [math.cos(angle) * across + math.sin(angle) * down for across, down in slopes]
+            ours, theirs = (each / np.sqrt(_blur(each**2, 2) + 1e-7) for each in pair)
+            correlations.append(_correlation(ours, theirs, weights))
+        return math.atanh(0.999 * min(correlations)) * math.sqrt(weights.sum())
 
     def _fit_exposure(self, view: Floats, weights: Floats) -> None:
         """Robust least squares, drawn toward no change so that colours that the part lacks stay sensible."""
-        terms = exposure_terms(view).reshape(weights.size, -1).astype(np.float64)
-        wanted, caution = (self.seen - view).reshape(-1, 3), 2e-6 * np.eye(terms.shape[1])
-        say = weights.ravel()
+        some, unlit = _some(weights, FITTED_SAMPLES // 4), self._seen / cv2.resize(self.light, self._size)
+        given, wanted = (each.reshape(-1, 3)[some] for each in (view, unlit - view))
+        # Terms for uneven light are fitted too and then dropped, or it would pass for a loss of contrast.
+        y, x = (
+            2 * index / length - 1
+            for index, length in zip(np.unravel_index(some, weights.shape), weights.shape, strict=True)
+        )
+        shading = np.column_stack([x, y, x * x, x * y, y * y, (x * x + y * y) ** 2])
+        terms = np.hstack([exposure_terms(given), (shading - shading.mean(axis=0)) * (given @ LUMA)[:, None]])
+        say, caution = weights.flat[some], 2e-6 * np.eye(terms.shape[1])
         for _ in range(3):
             weighted = terms.T * say / (say.sum() + 1)
             change = np.linalg.solve(weighted @ terms + caution, weighted @ wanted)
             misses = ((terms @ change - wanted) ** 2).sum(axis=1)
-            say = weights.ravel() / (1 + misses / (2 * np.quantile(misses[say > 0], 0.5) + 1e-5)) ** 2
-        self.exposure = (np.eye(*change.shape) + change).astype(np.float32)
+            say = weights.flat[some] / (1 + misses / (2 * np.median(misses) + 1e-5)) ** 2
+        self.exposure = (np.eye(*self.exposure.shape) + change[: len(self.exposure)]).astype(np.float32)
+
+    def _fit_light(self, exposed: Floats, weights: Floats) -> None:
+        """Smooth gains for what the exposure leaves over, such as a lens's dark corners or a lamp's side."""
+        ours, theirs = (
+            _blur(
+                cv2.resize(each * weights[..., None], self.light.shape[1::-1], interpolation=cv2.INTER_AREA),
+                1.2,
+            )
+            for each in (self._seen, exposed.clip(min=0) * cv2.resize(self.light, self._size))
+        )
+        self.light = (self.light * (ours + 1e-3) / (theirs + 1e-3)).clip(0.25, 4)
 
 
-def _part_shown(guess: Matrix, reference: Size, picture: Size) -> Region:
-    return footprint(guess, reference.region).grown(2) & picture.region
+def _with_slack(region: Region) -> Region:
+    return region.grown(2 + round(SLACK * max(region.size)))
 
 
-def is_worth_aligning(guess: Matrix, reference: Size, picture: Size) -> bool:
-    sharper = magnification(guess) <= 1 / MIN_MAGNIFICATION
-    return sharper and min(_part_shown(guess, reference, picture).size) >= MIN_SIDE
+def is_sharper(guess: Matrix, reference: Size) -> bool:
+    return Camera.guessed(guess, reference).sharpness(reference) >= MIN_MAGNIFICATION
 
 
-def align(scan: Scan, guess: Matrix, picture: Picture, size: Size, room: int) -> Detail | None:
+def align(scan: Scan, guess: Matrix, picture: Picture, size: Size, spool: Spool) -> Detail | None:
     """The detail that a scan gives a picture enlarged to `size`, or None if it shows something else.
 
-    `guess` leads from the scan's pixels to the picture's. At most `room` of the scan's pixels are kept.
+    `guess` leads from the scan's pixels to the picture's.
     """
-    if scan.is_enlargement:
+    source, camera = pixel_size(picture.pixels), Camera.guessed(guess, scan.size)
+    covered = footprint(guess, scan.size.region)
+    if min((covered & source.region).size) < MIN_SIDE:
         return None
-    source = pixel_size(picture.pixels)
-    part = _part_shown(guess, scan.size, source)
-    to_scan = np.linalg.inv(guess)
-    shown = footprint(to_scan, part.grown(4)) & scan.size.region
-    wanted = size.width / source.width / magnification(to_scan)
-    # Each resampling costs some of the finest detail, so one that is close to the right size is spared it.
-    factor = min(wanted if wanted < 0.75 else 1, math.sqrt(room / shown.size.area))
-    image, to_sharp = _resized(colour.convert(scan.part(shown), picture.profile, is_16bit=True), factor)
-    sharp, to_sharp = scan.pixels(image), to_sharp @ shift(-shown.left, -shown.top) @ to_scan
+    part = _with_slack(covered) & source.region
+    shown = _with_slack(footprint(np.linalg.inv(guess), part)) & scan.size.region
+    is_16bit = scan.image.format == "ushort"
+
+    def reduced(factor: float) -> tuple[vips.Image, Matrix]:
+        """What the scan shows of the picture, in its colours, and the way there from the camera's points."""
+        image, to_image = _resized(scan.part(shown), min(factor, 1))
+        to_image = to_image @ shift(-shown.left, -shown.top) @ to_pixels(scan.size)
+        return colour.convert(image, picture.profile, is_16bit=is_16bit), to_image
 
     finest = math.ceil(math.sqrt(part.size.area / MAX_SAMPLES))
     steps = [step for step in (8 * finest, 3 * finest) if min(part.size) >= 2 * MIN_SIDE * step]
+    image, to_sharp = reduced(OVERSAMPLING / finest / camera.sharpness(scan.size))
+    sharp = scan.pixels(image)
     try:
         for step in (*steps, finest):
-            comparison = _Comparison(picture, part, step, sharp, to_sharp)
-            correlation = comparison.refine()
-            to_sharp = comparison.to_sharp
-    except (cv2.error, IndexError):  # The fit ran off, or left no overlap.
+            comparison = _Comparison(picture, part, step, camera, sharp, to_sharp)
+            comparison.refine()
+            camera = comparison.camera
+    except (_RanOff, np.linalg.LinAlgError):
         return None
-    if correlation < MIN_CORRELATION or comparison.trust.sum() < MIN_SIDE**2:
+    trust = _blur(_eroded(comparison.trust), 0.6)
+    agrees = comparison.correlation >= MIN_CORRELATION and comparison.significance >= MIN_SIGNIFICANCE
+    if not (agrees and comparison.trust.sum() >= MIN_SIDE**2 and trust.max() > 0.5):
         return None
+
+    left, top, width, height = cv2.boundingRect((trust > 0.5).astype(np.uint8))
+    place = Region(left, top, left + width, top + height).shifted(*part.cells(finest)[:2]).scaled(finest)
     from_output = stretch(size, source)
+    coarseness = 1 / camera.of(from_output).sharpness(scan.size)
+    # Each resampling costs some of the finest detail, so one that is close to the right size is spared it.
+    image, to_image = reduced(coarseness if coarseness < 0.75 else 1)
+    rows = max(STRIP_PIXELS // image.width, 1)
+    strips = (
+        scan.pixels(image.crop(0, start, image.width, min(rows, image.height - start)))
+        for start in range(0, image.height, rows)
+    )
     return Detail(
         scan.name,
         scan.identity,
-        sharp,
-        to_sharp @ from_output,
+        place & source.region,
+        spool.add(strips, Layout(Size(image.width, image.height), image.bands, image.format == "ushort")),
+        camera.of(from_output),
+        to_image,
+        coarseness,
         comparison.exposure,
-        _blur(_eroded(comparison.trust), 0.6),
+        comparison.light,
+        trust,
         comparison.from_picture @ from_output,
     )

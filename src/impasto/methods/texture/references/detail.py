@@ -1,14 +1,17 @@
 """A true detail: a sharp photograph of a part of the input, laid in place of invented texture."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from impasto.files.scan import Identity
-from impasto.raster.geometry import Matrix, footprint, magnification, shift, stretch, warp
-from impasto.raster.planes import Pixels, Planes, as_rgb, pixel_size, read_planes
+from impasto.files.spool import Spooled
+from impasto.methods.texture.references.camera import Camera, coordinates
+from impasto.raster.geometry import Matrix, footprint, shift, stretch, warp
+from impasto.raster.planes import Plane, Planes, as_rgb, to_planes
 from impasto.raster.region import Region, Size
 
 COARSE = 1.4  # Output pixels to one of the photograph's, past which the finest grain is still invented.
@@ -17,7 +20,7 @@ SAME = Size(1, 1)
 
 def exposure_terms(colours: NDArray[np.float32]) -> NDArray[np.float32]:
     """What a change of exposure, white balance and tone curve is a weighted sum of."""
-    return np.dstack([colours, colours**2, np.ones_like(colours[..., 0])])
+    return np.concatenate([colours, colours**2, np.ones_like(colours[..., :1])], axis=-1)
 
 
 def expose(colours: NDArray[np.float32], exposure: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -28,38 +31,71 @@ def _grain(planes: Planes, sigma: float) -> Planes:
     return planes - np.array([cv2.GaussianBlur(plane, (0, 0), sigma) for plane in planes])
 
 
+def _size(image: NDArray[np.float32]) -> Size:
+    return Size(image.shape[1], image.shape[0])
+
+
 @dataclass(frozen=True, eq=False)
 class Detail:
     name: str
     identity: Identity
-    pixels: Pixels
-    to_pixels: Matrix
+    place: Region
+    """The rectangle of the input around what is laid."""
+    pixels: Spooled
+    camera: Camera
     """From the output's pixels."""
+    to_pixels: Matrix
+    """From the camera's points."""
+    coarseness: float
+    """Output pixels to one of the photograph's."""
     exposure: NDArray[np.float32]
-    trust: NDArray[np.float32]
+    light: NDArray[np.float32]
+    """The gains that even out its lighting, on a coarser grid over the same area as the trust."""
+    trust: Plane
     """From 0 to 1. It fades at the photograph's edges, and wherever that differs from the input."""
     to_trust: Matrix
 
     @property
     def is_coarse(self) -> bool:
-        return 1 / magnification(self.to_pixels) > COARSE
+        return self.coarseness > COARSE
 
-    def weight(self, window: Region, grid: Size = SAME, output: Size = SAME) -> NDArray[np.float32]:
+    def weight(self, window: Region, grid: Size = SAME, output: Size = SAME) -> Plane:
         """The trust over a window of the output, or of a `grid` that covers an `output` of that size."""
         to_trust = self.to_trust @ stretch(grid, output) @ shift(window.left, window.top)
         return warp(self.trust, to_trust, window.size, border=cv2.BORDER_CONSTANT)
 
-    def lay(self, planes: Planes, window: Region) -> None:
-        """Blend it into `planes`, which hold `window` of the output."""
-        needed = footprint(self.to_pixels, window).grown(5) & pixel_size(self.pixels).region
-        if min(needed.size) <= 0 or not (weight := self.weight(window)).any():
+    def lay(self, planes: Planes, window: Region, invented: Plane) -> None:
+        """Blend it into `planes`, which hold `window` of the output.
+
+        `invented` is the share of their grain that no photograph gave. It is brought up to date.
+        """
+        reach = footprint(np.linalg.inv(self.to_trust), _size(self.trust).region.grown(1))
+        part = reach & window
+        if min(part.size) <= 0 or not (weight := self.weight(part)).any():
             return
-        colours = expose(np.dstack(tuple(as_rgb(read_planes(self.pixels, needed)))), self.exposure)
-        to_colours = shift(-needed.left, -needed.top) @ self.to_pixels @ shift(window.left, window.top)
-        true = warp(colours, to_colours, window.size, cv2.INTER_LANCZOS4).transpose(2, 0, 1)
-        coarseness = 1 / magnification(self.to_pixels)
-        if coarseness > COARSE:
-            true += _grain(planes, 0.35 * coarseness)
+        planes, invented = planes[:, *part.within(window)], invented[part.within(window)]
+        true = self._colours(part)
+        if self.is_coarse:
+            true += _grain(planes, 0.35 * self.coarseness)
         # Two unrelated grains would partly cancel as they cross-fade, and so draw a smooth border.
-        lost = np.sqrt((1 - weight**2).clip(min=0)) - (1 - weight)
-        planes += weight * (true - planes) + lost * _grain(planes, 2)
+        lost = invented * (np.sqrt((1 - weight**2).clip(min=0)) - (1 - weight))
+        restored = lost * _grain(planes, 2) if lost.any() else 0
+        planes += weight * (true - planes) + restored
+        invented *= 1 - weight
+
+    def _colours(self, part: Region) -> Planes:
+        size = self.pixels.layout.size
+        places = coordinates(self.camera.points(part), self.to_pixels)
+        columns, rows = (places[..., axis].clip(0, size[axis] - 1) for axis in (0, 1))
+        bounds = Region(int(columns.min()), int(rows.min()), int(columns.max()), int(rows.max()))
+        needed = bounds.grown(5) & size.region
+        colours = np.dstack(tuple(as_rgb(to_planes(self.pixels.read(needed)))))
+        seen: NDArray[Any] = cv2.remap(
+            colours,
+            columns - needed.left,
+            rows - needed.top,
+            cv2.INTER_LANCZOS4,
+            borderMode=cv2.BORDER_REPLICATE,
+        )
+        to_light = stretch(_size(self.trust), _size(self.light)) @ self.to_trust @ shift(part.left, part.top)
+        return (expose(seen, self.exposure) * warp(self.light, to_light, part.size)).transpose(2, 0, 1)

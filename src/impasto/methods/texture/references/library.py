@@ -19,7 +19,7 @@ from impasto.files.folders import images_in
 from impasto.files.scan import Identity, open_scan
 from impasto.methods.texture import looks
 from impasto.methods.texture.looks import TILE, Looks
-from impasto.methods.texture.references import landmarks
+from impasto.methods.texture.references import landmarks, search
 from impasto.methods.texture.references.landmarks import Landmarks
 from impasto.methods.texture.references.reference import SKETCH_PIXELS, sketch
 from impasto.raster.planes import size_of
@@ -27,12 +27,12 @@ from impasto.raster.region import Size
 from impasto.raster.resample import resize
 from impasto.raster.sampling import tiles
 
-FORMAT = 2  # In the cache's name. Raise it when an entry's content changes.
+FORMAT = 3  # In the cache's name. Raise it when an entry's content changes.
 FACTORS = (2, 4, 8, 16, 32)
 READERS = 2  # Each can hold a decoded scan.
 SCHEMA = """CREATE TABLE IF NOT EXISTS entries (
     file BLOB PRIMARY KEY, stamp TEXT, checksum INT, sha256 TEXT, width INT, height INT,
-    looks BLOB, spots BLOB, descriptors BLOB
+    looks BLOB, spots BLOB, descriptors BLOB, pattern BLOB
 )"""
 
 
@@ -45,23 +45,25 @@ class IndexEntry:
     size: Size
     looks_by_factor: Looks
     landmarks: Landmarks
+    pattern: search.Pattern
 
     @classmethod
     def of(cls, path: Path) -> Self:
         """An enlargement gets no looks and no landmarks, and so is never picked."""
         scan = open_scan(path)
         if scan.is_enlargement:
-            return cls.from_row(path, "", *scan.size, b"", b"", b"")
+            return cls.from_row(path, "", *scan.size, b"", b"", b"", b"")
         seen = [
             [looks.look(resize(tile, size_of(tile).shrunk(factor))) for factor in FACTORS]
             for tile in map(scan.rgb, tiles(scan.size, TILE))
         ]
-        found = landmarks.find_landmarks(sketch(scan, SKETCH_PIXELS), scan.size)
-        return cls(path, scan.identity, scan.size, np.array(seen), found)
+        grey = sketch(scan, SKETCH_PIXELS)
+        found = landmarks.find_landmarks(grey, scan.size)
+        return cls(path, scan.identity, scan.size, np.array(seen), found, search.pattern_of(grey))
 
     @classmethod
     def from_row(cls, path: Path, sha256: str, width: int, height: int, *blobs: bytes) -> Self:
-        seen, spots, descriptors = blobs
+        seen, spots, descriptors, pattern = blobs
         return cls(
             path,
             Identity(path.name, sha256),
@@ -71,13 +73,14 @@ class IndexEntry:
                 np.frombuffer(spots, np.float32).reshape(-1, 4),
                 np.frombuffer(descriptors, np.uint8).reshape(-1, landmarks.DEPTH),
             ),
+            np.frombuffer(pattern, np.uint8).reshape(-1, search.PATTERN),
         )
 
     def to_row(self) -> tuple[Any, ...]:
         return (
             self.identity.sha256,
             *self.size,
-            *(each.tobytes() for each in (self.looks_by_factor, *self.landmarks)),
+            *(each.tobytes() for each in (self.looks_by_factor, *self.landmarks, self.pattern)),
         )
 
     def looks_at(self, factor: float) -> Looks:
@@ -127,7 +130,7 @@ def _entries(paths: list[Path], cache: Path | str) -> Iterator[IndexEntry | Inpu
             for columns, entry in zip(new.values(), readers.map(_entry_or_fault, new), strict=True):
                 if isinstance(entry, IndexEntry):
                     values = (*columns, _checksum(entry.to_row()), *entry.to_row())
-                    index.execute("REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
+                    index.execute("REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
                 yield entry
         finally:
             readers.shutdown(cancel_futures=True)

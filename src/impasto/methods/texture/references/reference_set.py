@@ -1,5 +1,6 @@
 """The images and folders that a user offers, and which of them serve a picture."""
 
+import hashlib
 import math
 import os
 from collections.abc import Iterator, Sequence
@@ -28,14 +29,15 @@ from impasto.raster.region import Region, Size
 from impasto.raster.sampling import spread_parts, tiles
 
 if TYPE_CHECKING:  # These load OpenCV, which a job without references does not need.
-    from impasto.methods.texture.references.detail import Detail
+    from impasto.methods.texture.references.close_ups import CloseUps
     from impasto.methods.texture.references.landmarks import Landmarks
     from impasto.methods.texture.references.library import IndexEntry
+    from impasto.methods.texture.references.search import Pattern
 
 MAX_REFERENCES = 64
 MAX_CHOSEN = 3
 CHOSEN_TILES = 7
-DETAIL_PIXELS = 48 * 10**6  # Of all true details together.
+MAX_SEARCHED = 64  # In folders with more images, close-ups are found by their landmarks alone.
 
 
 class _Image:
@@ -53,6 +55,12 @@ class _Image:
         from impasto.methods.texture.references.landmarks import find_landmarks
 
         return find_landmarks(self._sketch, self.size)
+
+    @cached_property
+    def pattern(self) -> "Pattern":
+        from impasto.methods.texture.references.search import pattern_of
+
+        return pattern_of(self._sketch)
 
 
 @dataclass(frozen=True)
@@ -100,6 +108,7 @@ class ReferenceSet:
             else:
                 self._images.append(_Image(source, number, physical, self._pixels))
         self._read = lru_cache(maxsize=len(self._images) + MAX_CHOSEN)(_read)
+        self._last: tuple[object, CloseUps] | None = None
 
     def choose(
         self, own: Identity, picture: Picture, scale: float, ppi: float | None, notices: list[str]
@@ -143,25 +152,22 @@ class ReferenceSet:
                 reads.append(readers.submit(self._read, entry, regions, zoom))
         yield from (read.result() for read in reads)
 
-    def details(self, scan: Scan, picture: Picture, size: Size) -> tuple["Detail", ...]:
-        """Those that show a part of the picture itself, aligned for an output of `size`, sharpest last."""
-        from impasto.methods.texture.references.alignment import align, is_worth_aligning
-        from impasto.methods.texture.references.landmarks import find_landmarks, input_area, locate
-        from impasto.raster.geometry import magnification
+    def close_ups(self, scan: Scan, picture: Picture, size: Size) -> "CloseUps":
+        """Which show a part of the picture itself. The last answer is kept, since a job may plan twice."""
+        from impasto.methods.texture.references.close_ups import place
 
-        marks = find_landmarks(sketch(scan, input_area(size)), scan.size)
-        guesses = [
-            (image, guess)
-            for image in self._all
-            if (guess := locate(image.landmarks, marks)) is not None
-            and is_worth_aligning(guess, image.size, scan.size)
+        key = (
+            hashlib.sha256(np.ascontiguousarray(picture.pixels).data).digest(),
+            picture.profile,
+            scan.size,
+            size,
+        )
+        if (last := self._last) and last[0] == key:
+            return last[1]
+        entries = [
+            each.entry for each in self._candidates if each.entry.identity.sha256 != scan.identity.sha256
         ]
-        found = [
-            align(open_scan(image.source), guess, picture, size, DETAIL_PIXELS // len(guesses))
-            for image, guess in guesses
-        ]
-        return tuple(sorted(filter(None, found), key=lambda detail: magnification(detail.to_pixels)))
-
-    @property
-    def _all(self) -> list["_Image | IndexEntry"]:
-        return [*self._images, *(each.entry for each in self._candidates)]
+        searched = len(self._images) + len(entries) * (len(entries) <= MAX_SEARCHED)
+        found = place([*self._images, *entries], searched, scan, picture, size)
+        self._last = key, found
+        return found
