@@ -3,6 +3,7 @@
 import pickle
 import re
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -104,7 +105,8 @@ def test_a_small_close_up_is_found_without_landmarks(seed):
 
 def test_a_close_up_of_a_motif_that_repeats_exactly_is_not_placed():
     twice = np.tile(truth()[256:, :320], (1, 2, 1))
-    assert alone(shrunk(twice, 4), 4, [close_up(twice, (160, 160), 128, 0)[0]]).plan.details == ()
+    plan = alone(shrunk(twice, 4), 4, [close_up(twice, (160, 160), 128, 0)[0]]).plan
+    assert (plan.details, plan.summary().placements[0].reason) == ((), close_ups.REPEATED)
 
 
 def test_overlaps_leave_no_seam():
@@ -156,4 +158,27 @@ def test_thirty_close_ups_of_a_large_scan(here):
         part = insides[name].slices
         gains.append(decibels(result[part], scan[part]) - decibels(without[part], scan[part]))
     print(f"peak {peak:.0f} MB; gains from {min(gains):.1f} to {max(gains):.1f} dB")
+    assert min(gains) > 8
+
+
+@pytest.mark.slow
+@pytest.mark.shared
+@pytest.mark.parametrize("name", ["van-gogh-pollard-birches", "van-gogh-bedroom"])
+def test_close_ups_of_a_twentieth_of_the_width(name):
+    scan, random = scan_of(name)[:2400, :3840], np.random.default_rng(0)
+    centres = random.integers(192, (3648, 2208), (6, 2)).tolist()
+    cuts = [close_up(scan, centre, 192, seed) for seed, centre in enumerate(centres)]
+    mirrored = [photograph[:, ::-1] for photograph, _ in cuts]
+    references = [photograph for photograph, _ in cuts] + mirrored
+    paths = [save(Path(f"{number}.png"), pixels) for number, pixels in enumerate(references)]
+    source = shrunk(scan, 6)
+    placed, without = impasto.Upscaler(paths, texture=0).preview(source, 6), alone(source, 6, None)
+    gains = []
+    for detail in placed.plan.details:
+        _, inside = cuts[int(Path(detail.name).stem)]  # A mirrored one would be out of range.
+        assert holds(detail.place, inside, 6)
+        ours, plain = (decibels(each.render(inside), scan[inside.slices]) for each in (placed, without))
+        gains.append(ours - plain)
+    print(f"{len(gains)} of 6 placed; gains from {min(gains):.1f} to {max(gains):.1f} dB")
+    assert len(gains) >= 5
     assert min(gains) > 8

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
 from impasto.files.picture import Picture
 from impasto.files.scan import Identity, Scan, Source, open_scan
 from impasto.files.spool import Spool
@@ -20,6 +22,7 @@ SEARCHED_PIXELS = 1_200_000  # Enough for the smallest close-up to fill a patter
 NOT_FOUND = "not found in the picture"
 NOT_SHARPER = "not much sharper than the picture"
 DISAGREES = "too unlike the nearest match in the picture"
+REPEATED = "like more than one part of the picture"
 ENLARGED = "an enlargement, not a photograph"
 
 
@@ -61,6 +64,15 @@ class _Fitter:
             return ENLARGED
         return align(scan, guess, self.picture, self.size, self.spool) or DISAGREES
 
+    def among(self, offer: Offer, guesses: list[Matrix]) -> Detail | str:
+        """It is placed only if all the guesses that hold up end in one place."""
+        outcomes = [self(offer, guess) for guess in guesses]
+        details = [each for each in outcomes if isinstance(each, Detail)]
+        if not details:
+            return ENLARGED if ENLARGED in outcomes else NOT_FOUND
+        spread = np.ptp([detail.place for detail in details], axis=0).max()
+        return details[0] if spread < min(details[0].place.size) / 4 else REPEATED
+
 
 def place(offers: Sequence[Offer], searched: int, scan: Scan, picture: Picture, size: Size) -> CloseUps:
     """For an output of `size`. The first `searched` offers are searched for if their landmarks fail."""
@@ -75,8 +87,8 @@ def place(offers: Sequence[Offer], searched: int, scan: Scan, picture: Picture, 
     if lost := [number for number, each in enumerate(outcomes[:searched]) if each in (NOT_FOUND, DISAGREES)]:
         grey = sketch(scan, min(scan.size.area, SEARCHED_PIXELS))
         guesses = search(grey, scan.size, [(offers[number].pattern, offers[number].size) for number in lost])
-        for number, guess in zip(lost, guesses, strict=True):
-            outcomes[number] = fit(offers[number], guess)
+        for number, own in zip(lost, guesses, strict=True):
+            outcomes[number] = fit.among(offers[number], own)
     details = sorted(
         (each for each in outcomes if isinstance(each, Detail)), key=lambda each: -each.coarseness
     )

@@ -28,7 +28,8 @@ MOST_PLACES = 400_000  # At one size. It binds only a very tall picture.
 PLACES_AT_ONCE = 8192
 FITTED = 32
 MIN_LIKENESS = 0.62
-MIN_LEAD = 0.03  # Over any other place, or the close-up may be of either.
+CLOSE = 0.1
+CONTENDERS = 4
 DISC = [
     (y, x) for y, x in np.ndindex(2 * RADIUS + 1, 2 * RADIUS + 1) if math.hypot(x - RADIUS, y - RADIUS) < 6.5
 ]
@@ -141,18 +142,21 @@ def _fitted(grey: Plane, pattern: Pattern, match: _Match) -> _Match:
     return _Match(likeness, match.side, to_picture @ np.vstack([moved, (0, 0, 1)]) @ _from_square(side))
 
 
-def _only_match(matches: list[_Match]) -> _Match | None:
-    best = max(matches, key=lambda match: match.likeness, default=None)
-    if best is None or best.likeness < MIN_LIKENESS:
-        return None
-    rivals = (each for each in matches if np.abs(each.to_picture - best.to_picture).max() > best.side / 4)
-    return None if any(each.likeness > best.likeness - MIN_LEAD for each in rivals) else best
+def _contenders(matches: list[_Match]) -> list[_Match]:
+    """The best match, and those in other places that come close to it."""
+    chosen: list[_Match] = []
+    for match in sorted(matches, key=lambda match: -match.likeness):
+        least = max(MIN_LIKENESS, chosen[0].likeness - CLOSE if chosen else 0)
+        is_new = all(np.abs(match.to_picture - each.to_picture).max() > each.side / 4 for each in chosen)
+        if match.likeness >= least and is_new:
+            chosen.append(match)
+    return chosen[:CONTENDERS]
 
 
 def search(
     sketch: Pixels, picture: Size, close_ups: Sequence[tuple[Pattern, Size]]
-) -> Iterator[Matrix | None]:
-    """For each close-up, a guess at the way from its pixels to the picture's, if one place stands out."""
+) -> Iterator[list[Matrix]]:
+    """For each close-up, a few guesses at the way from its pixels to the picture's, best first."""
     grey = _full_range(sketch[..., 0].astype(np.float32))
     size = Size(*grey.shape[::-1])
     discs = np.array([_discs(pattern) for pattern, _ in close_ups])
@@ -162,6 +166,6 @@ def search(
             rough[number].append(match)
     for number, (pattern, own) in enumerate(close_ups):
         likeliest = sorted(rough[number], key=lambda match: match.likeness)[-FITTED:]
-        best = _only_match([_fitted(grey, pattern, match) for match in likeliest])
+        best = _contenders([_fitted(grey, pattern, match) for match in likeliest])
         to_square = _turn(0, 1 / min(own)) @ shift((1 - own.width) / 2, (1 - own.height) / 2)
-        yield stretch(size, picture) @ best.to_picture @ to_square if best else None
+        yield [stretch(size, picture) @ match.to_picture @ to_square for match in best]
