@@ -37,6 +37,8 @@ CHANGES = {
     "references": ("--ref=a.png", "--ref=b.png"),
     "surface": ("--surface=paper", "--surface=panel"),
     "texture": ("--ref=a.png", "--texture=0.9"),
+    "repair": ("--texture=0", "--repair=0.5"),
+    "sharpen": ("--texture=0", "--sharpen=0.5"),
     "reference_ppi": ("--ref=a.png --painting-size=4x3in --sizes=sizes.csv", "--ref-ppi=50"),
     "sizes": ("--ref=a.png", "--sizes=sizes.csv"),
     "painting_size": ("--ref=a.png --painting-size=4x3in --ref-ppi=30", "--painting-size=8x6in"),
@@ -89,7 +91,9 @@ def test_an_option_that_another_field_records_changes_that_field(cli, name, here
     (here / "sizes.csv").write_text("file,width_in,height_in\nin.png,4,3\na.png,4,4\n")
     if name == "model":
         file = ModelFile.read(SHIPPED)
-        (here / "other.impasto").write_bytes(replace(file, graphs=dict.fromkeys(file.graphs, b"")).to_bytes())
+        (here / "other.impasto").write_bytes(
+            replace(file, style=replace(file.style, steepening=0)).to_bytes()
+        )
     records, make = [], output.make_record
     monkeypatch.setattr(output, "make_record", lambda *given: records.append(make(*given)) or records[-1])
     job, change = CHANGES[name]

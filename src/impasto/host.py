@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 
+from impasto.environment import kept_environment
 from impasto.errors import ImpastoError
 
 MAX_THREADS = 16  # Each holds a block's working memory, and one encoder cannot keep up with more.
@@ -26,7 +27,9 @@ def count_threads() -> int:
 @contextmanager
 def _library_settings() -> Iterator[None]:
     import pyvips
-    from threadpoolctl import threadpool_limits
+
+    with kept_environment():
+        from threadpoolctl import threadpool_limits
 
     # A thread of its own, because threadpoolctl lets only the thread that set a limit lift it.
     with ThreadPoolExecutor(1) as thread:

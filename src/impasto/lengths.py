@@ -85,7 +85,7 @@ def _physical(number: str, unit: str, text: object) -> Length:
     is_unclear = unit == "mm" and re.fullmatch(r"[1-9]\d?[.,]\d{3}", number)
     require(not is_unclear, f"{text!r} could hold a decimal or a thousands mark; leave it out")
     length = Length(float(number.replace(",", ".")), unit)
-    require(length.inches <= MOST_INCHES, f"a length in {text!r} is past the limit of 1000 m")
+    require(length.inches <= MOST_INCHES, f"a length in {text!r} is too large; it may be at most 1000 m")
     return length
 
 

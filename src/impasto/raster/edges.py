@@ -2,9 +2,9 @@
 
 import math
 
-import cv2
 import numpy as np
 
+from impasto.raster.opencv import cv2
 from impasto.raster.planes import Planes, Reader
 from impasto.raster.region import Region
 
@@ -14,7 +14,9 @@ FAINT = 0.08  # A step of this height gets half of the effect, so that soft form
 def _ranges(planes: Planes, reach: int) -> tuple[Planes, Planes]:
     """The lowest and highest values around each pixel. They are wrong within `reach` of the border."""
     stacked, around = planes.reshape(-1, planes.shape[2]), np.ones((2 * reach + 1,) * 2, np.uint8)
-    lowest, highest = (np.asarray(extreme(stacked, around)) for extreme in (cv2.erode, cv2.dilate))
+    lowest, highest = (
+        np.asarray(extreme(stacked, around), np.float32) for extreme in (cv2.erode, cv2.dilate)
+    )
     return lowest.reshape(planes.shape), highest.reshape(planes.shape)
 
 

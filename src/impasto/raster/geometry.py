@@ -4,10 +4,10 @@ import math
 from itertools import product
 from typing import Any
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from impasto.raster.opencv import cv2
 from impasto.raster.region import Region, Size
 
 Matrix = NDArray[Any]

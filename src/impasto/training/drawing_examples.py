@@ -4,13 +4,13 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 import PIL.Image
 
 from impasto.errors import InputError
 from impasto.files.scan import open_scan
 from impasto.methods.texture.model import setting
+from impasto.raster.opencv import cv2
 from impasto.raster.planes import Pixels, Planes, to_pixels, to_planes
 from impasto.raster.region import Size
 from impasto.raster.wear import CLEAN, Wear

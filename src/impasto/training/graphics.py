@@ -3,13 +3,13 @@
 import string
 from collections.abc import Callable
 
-import cv2
 import numpy as np
 import PIL.Image
 import PIL.ImageDraw
 import PIL.ImageFont
 from numpy.typing import NDArray
 
+from impasto.raster.opencv import cv2
 from impasto.raster.planes import Pixels
 
 OVERSAMPLING = 2

@@ -97,7 +97,10 @@ def _samples(
 
 
 def discriminant(examples: dict[str, list[NDArray[np.float32]]]) -> dict[str, list[float]]:
-    """Fisher's linear weights for each class, on vectors that end in a constant 1."""
+    """Fisher's linear weights for each class, on vectors that end in a constant 1.
+
+    All classes count as equally likely, since users' pictures are not mostly oils as the scans are.
+    """
     vectors = {name: np.array(found)[:, :-1] for name, found in examples.items()}
     within = np.vstack([each - each.mean(axis=0) for each in vectors.values()])
     spread = within.T @ within / len(within)
@@ -105,7 +108,7 @@ def discriminant(examples: dict[str, list[NDArray[np.float32]]]) -> dict[str, li
     weights = {}
     for name, each in vectors.items():
         slopes = np.linalg.solve(spread, each.mean(axis=0))
-        weights[name] = [*slopes.tolist(), float(np.log(len(each)) - slopes @ each.mean(axis=0) / 2)]
+        weights[name] = [*slopes.tolist(), float(-slopes @ each.mean(axis=0) / 2)]
     return weights
 
 

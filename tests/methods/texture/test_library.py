@@ -44,6 +44,13 @@ def test_it_picks_what_suits_and_says_which(cli, folder, source):
     assert chosen(np.full((40, 40, 3), 232, np.uint8)) == ["pale.png"]
 
 
+def test_it_picks_the_same_at_every_size(folder, source):
+    picks = {
+        impasto.upscale_file(source, "a.png", scale, folder, dry_run=True).references for scale in (2, 8, 24)
+    }
+    assert len(picks) == 1
+
+
 def test_the_index_is_cached_elsewhere_and_follows_the_folder(here, folder, source, indexed):
     before = sorted(folder.rglob("*"))
     chosen(source)

@@ -1,93 +1,56 @@
 """Models that move the references' own fine detail to the output intact."""
 
-from functools import cache, partial
+from functools import partial
 
-import cv2
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from impasto.methods.texture import band_matching
 from impasto.methods.texture.enlargement import Enlargement
 from impasto.methods.texture.model import Controls, Model, setting
-from impasto.methods.texture.patches import Descriptors, Levels, Patching
+from impasto.methods.texture.patches import Levels, Patching
 from impasto.methods.texture.screening import shows_paint
 from impasto.methods.texture.style import Laying
 from impasto.raster.edges import steepened
-from impasto.raster.planes import LUMA_CHROMA, Planes, Reader, as_grey, as_luma_chroma, size_of
+from impasto.raster.opencv import cv2
+from impasto.raster.planes import LUMA_CHROMA, Plane, Planes, Reader, as_grey, as_luma_chroma, size_of
 from impasto.raster.region import Region
 from impasto.raster.resample import resample, resize
-from impasto.raster.wear import Wear, quality_of
+from impasto.raster.wear import Wear
 
-FREQUENCIES = 7  # Cosines a side that describe a patch's shape.
-FOCUS = 4.4  # Input pixels that they span. The fastest then show how crisp the upscaler found an edge.
-WINDOW = 20  # Cells that a descriptor sees.
-CONTRAST_FLOOR = 0.004  # Below about one 8-bit level, shape is rounding noise.
-ACTIVITY_FLOOR = 0.001
 HEADROOM = 0.07  # Nearer than this to black, texture fades: half of it would be cut off, and so add light.
-
-# What each property counts for.
-SHAPE_WEIGHT = 1.25
-WORN_SHAPE_WEIGHT = 4  # Compression keeps or drops fine detail by the block, so activity says less.
-CONTRAST_WEIGHT = 0.25
-ACTIVITY_WEIGHT = 1.2
-COLOUR_WEIGHTS = np.array([1, 3, 3], np.float32)
-
 LEAST_CONTOUR = 0.0005  # Luma to a pixel. A plain picture has no drawing, however its slopes rank.
-
+LEAST_STEP = 0.03  # Luma across four pixels. A fainter edge is part of the paint.
 FROM_CHROMA = np.linalg.inv(LUMA_CHROMA)[:, 1:]
 HALVING_SCALE = 7  # From this factor on, the drawing has no detail that half size would lose.
+SPECK_BERTH = 33  # The side of the square of pixels that a speck stands out from.
 LEAST_SIGMA = 0.6  # Samples. A narrower Gaussian hardly reaches their neighbours.
 
-# Without slack, a plain sky would take the few calmest patches again and again.
-MAX_SLACK = 7  # Cells, less than a patch so as to stay in one part.
-GAIN_EXPONENT = 0.75  # A patch with twice the contrast has somewhat less than twice the grain.
+
+def _despeckled(luma: Plane, amount: float) -> Plane:
+    if not amount:
+        return luma.copy()
+    energy = np.asarray(cv2.blur(luma * luma, (SPECK_BERTH, SPECK_BERTH)), np.float32)
+    limit: Plane = np.sqrt(np.abs(energy) + 1e-9) / np.float32(amount)
+    return limit * np.tanh(luma / limit)
 
 
-@cache
-def _cosines(side: int, focus: int) -> NDArray[np.float32]:
-    """Rows of tapered cosines across the middle of a window. The first takes a mean; the rest ignore it."""
-    position = (np.arange(focus) + 0.5) / focus * np.pi
-    taper = np.sqrt(np.sin(position))
-    cosines = np.cos(np.arange(FREQUENCIES)[:, None] * position) * taper / taper.sum()
-    cosines[1:] = np.sqrt(2) * (cosines[1:] - cosines[1:].sum(axis=1, keepdims=True) * cosines[0])
-    return np.pad(cosines, ((0, 0), ((side - focus) // 2,) * 2)).astype(np.float32)
+def _steep(enlargement: Enlargement, share: float) -> float:
+    """The slope from which the steepest `share` of a picture starts."""
+    return max(enlargement.slopes[int((1 - share) * len(enlargement.slopes))], LEAST_CONTOUR)
 
 
-def _filter(plane: Planes, kernels: NDArray[np.float32], step: int) -> NDArray[np.float32]:
-    """(rows, columns, n, n): the response to every product of two of n kernels, every `step` cells."""
-    side = kernels.shape[1]
-    down = kernels @ sliding_window_view(plane, side, axis=0)[::step].swapaxes(1, 2)
-    return (sliding_window_view(down, side, axis=2)[:, :, ::step] @ kernels.T).swapaxes(1, 2)
-
-
-def _mean(plane: Planes, side: int, step: int) -> NDArray[np.float32]:
-    return _filter(plane, np.full((1, side), 1 / side, np.float32), step)[..., 0]
-
-
-def _surface_share(
-    activity: Planes, means: NDArray[np.float32], laying: Laying, side: int, step: int
-) -> NDArray[np.float32]:
-    """For each patch, how much of its fine detail belongs to the surface, and not to the drawing.
-
-    A surface is rough all over, where an edge has calm paint beside it.
-    """
-    least = cv2.erode(cv2.blur(activity, (5, 5)), np.ones((side, side), np.uint8), anchor=(0, 0))
-    calm = least[: 1 - side : step, : 1 - side : step, None]
-    most = (calm + 1e-5) / (laying.flattening + 1e-9)
-    return np.minimum(np.minimum(most, laying.roughest) / (means + 1e-9), 1)
-
-
-def _activity(luma: Planes) -> Planes:
-    """The size of the finest detail that the input has: the best sign of how much grain it lost."""
-    padded = np.pad(luma, 2, mode="edge")
-    down = sum(padded[shift : shift + luma.shape[0]] for shift in range(5))
-    around = sum(np.asarray(down)[:, shift : shift + luma.shape[1]] for shift in range(5))
-    return np.abs(luma - around / np.float32(25))
+def _evenly_fused(drawing: Planes, chroma: Planes, strength: float, steep: float, left: float) -> Planes:
+    """In place of the fuser's answer: one gain for all, eased off on contours so as not to fray them."""
+    step = cv2.morphologyEx(as_grey(drawing)[0], cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    contour = np.square(np.square(step * np.float32(1 / max(6 * steep, LEAST_STEP))))
+    gain = strength * (1 + left * contour) / (1 + contour)
+    return np.concatenate([drawing + np.tensordot(strength * FROM_CHROMA, chroma, 1), gain[None]])
 
 
 def fuser_settings(strength: float, enlargement: Enlargement, share: float, *, builtin: bool) -> Planes:
     """`share` is how much of the picture, from the steepest down, counts as its drawing."""
-    steep = max(enlargement.slopes[int((1 - share) * len(enlargement.slopes))], LEAST_CONTOUR)
+    steep = _steep(enlargement, share)
     return setting(
         strength, np.log2(np.clip(enlargement.scale, 4, 20)), builtin, enlargement.wear.compression, steep
     )
@@ -121,62 +84,26 @@ class BandModel(Model):
     variety = 0.05
     repairs = True
 
+    patching = staticmethod(band_matching.patching)
+    guide = staticmethod(band_matching.guide)
+    describe = staticmethod(band_matching.describe)
+
     def draw(self, wear: Wear, planes: Planes) -> Planes:
         if not wear:
             return super().draw(wear, planes)
-        return self.networks["restorer"](planes, setting(self.style.overstatement * wear.compression))
-
-    def patching(self, scale: float, wear: Wear) -> Patching:
-        cell = 4 if scale >= 4 else 2  # A quarter of the output size, unless that is coarser than the input.
-        span = FOCUS * (
-            1 + (100 - quality_of(wear.compression)) / 45
-        )  # Compression has blurred the finest detail.
-        focus = min(max(2 * round(span * scale / cell / 2), 10), 18)
-        side = min(max(2 * round(0.4 * (scale + 2 * bool(wear))), 8), 12)  # Long enough for what was lost.
-        context, emphasis = (WINDOW - side) // 2, WORN_SHAPE_WEIGHT if wear else SHAPE_WEIGHT
-        return Patching(cell, side, stride=side - 2, step=3, context=context, focus=focus, emphasis=emphasis)
-
-    def guide(self, enlargement: Enlargement, cells: Region, cell: int) -> Planes:
-        guide = as_luma_chroma(enlargement.drawing(cells.grown(2), cell, depth=3))
-        return np.concatenate([guide, _activity(guide[0])[None]])[:, 2:-2, 2:-2]
-
-    def describe(
-        self, guide: Planes, patching: Patching, step: int, laying: Laying | None = None
-    ) -> Descriptors:
-        side = patching.side + 2 * patching.context
-        cosines = _cosines(side, patching.focus)
-        luma = _filter(guide[0], cosines, step)
-        chroma = [_filter(plane, cosines[:1], step)[..., 0] for plane in guide[1:3]]
-        activity = _mean(guide[3], side, step)
-
-        down, across = np.indices((FREQUENCIES, FREQUENCIES))
-        kept = (down + across > 0) & (down + across < FREQUENCIES)
-        # Weighting by frequency describes slopes, which say more about texture than levels do.
-        shape = luma[..., kept] * np.hypot(down, across)[kept].astype(np.float32)
-        if laying:
-            share = _surface_share(guide[3], activity, laying, side, step)
-            shape, activity = share * shape, np.hypot(share * activity, laying.smoothest)
-        contrast = np.sqrt(np.einsum("yxd,yxd->yx", shape, shape) + CONTRAST_FLOOR**2)[..., None]
-        roughness = np.log(activity + ACTIVITY_FLOOR)
-        properties = [
-            shape * (patching.emphasis / contrast),
-            CONTRAST_WEIGHT * np.log(contrast),
-            ACTIVITY_WEIGHT * roughness,
-            COLOUR_WEIGHTS * np.concatenate([luma[..., 0, :1], *chroma], axis=-1),
-        ]
-        vectors, contrast = np.concatenate(properties, axis=-1), contrast[..., 0]
-        return Descriptors(
-            vectors, contrast**GAIN_EXPONENT, roughness[..., 0], MAX_SLACK * (CONTRAST_FLOOR / contrast) ** 2
-        )
+        return self.networks["restorer"](planes, setting(self.style.told(wear.compression)))
 
     def texture(self, reference: Planes, blurred: Enlargement, laying: Laying) -> Levels:
         lost = as_luma_chroma(reference - blurred.drawing(blurred.size.region, depth=3))
         chroma = resize(lost[1:], blurred.size.region.cells(2).size)
-        return lost[:1].copy(), laying.chroma * (self.style.worn_chroma if blurred.wear else 1) * chroma
+        luma = _despeckled(lost[0], laying.despeckling)
+        return luma[None], laying.chroma * (self.style.worn_chroma if blurred.wear else 1) * chroma
 
     def screen(self, guide: Planes, texture: Levels, patching: Patching) -> NDArray[np.bool]:
         inner = slice(patching.context, -patching.context)
-        return shows_paint(texture[0], texture[1], guide[3:, inner, inner] + ACTIVITY_FLOOR, patching)
+        return shows_paint(
+            texture[0], texture[1], guide[3:, inner, inner] + band_matching.ACTIVITY_FLOOR, patching
+        )
 
     def fuse(
         self,
@@ -189,13 +116,12 @@ class BandModel(Model):
         style, wear = self.style, enlargement.wear
         strength = controls.texture * style.laying(surface).strength * (style.worn_strength if wear else 1)
         halved = self.drawing(enlargement, region.cells(2), 2, controls)
+        share = style.worn_contours if wear else style.contours
         if style.laying(surface).fused:
-            share = style.worn_contours if wear else style.contours
             settings = fuser_settings(strength, enlargement, share, builtin=bool(surface))
             fused = self.networks["fuser"](halved, *texture, settings)
         else:
-            tint = np.tensordot(strength * FROM_CHROMA, texture[1], 1)
-            fused = np.concatenate([halved + tint, np.full_like(halved[:1], strength)])
+            fused = _evenly_fused(halved, texture[1], strength, _steep(enlargement, share), style.on_contours)
         _keep_dark(fused, halved)
         planes = compose(fused, texture[0])
         if enlargement.scale < HALVING_SCALE:
@@ -211,7 +137,11 @@ class BandModel(Model):
     def drawing(self, enlargement: Enlargement, region: Region, cell: int, controls: Controls) -> Planes:
         """The drawing as it is shown, with one sample per `cell` output pixels."""
         return self._finished(
-            partial(enlargement.drawing, cell=cell), enlargement.scale / cell, controls, region
+            partial(enlargement.drawing, cell=cell),
+            enlargement.scale / cell,
+            enlargement.wear,
+            controls,
+            region,
         )
 
     def source(self, enlargement: Enlargement, controls: Controls, region: Region) -> Planes:
@@ -220,11 +150,14 @@ class BandModel(Model):
         # With its edges steepened, or projection would take some of that back and leave rings.
         size = enlargement.upscaled.size
         read = partial(resample, enlargement.upscaled.read, size, size)
-        plain = partial(self._finished, read, self.geometry.factor, controls._replace(texture=0))
+        plain = partial(
+            self._finished, read, self.geometry.factor, enlargement.wear, controls._replace(texture=0)
+        )
         return resample(plain, size, enlargement.source_size, region)
 
-    def _finished(self, read: Reader, scale: float, controls: Controls, region: Region) -> Planes:
+    def _finished(self, read: Reader, scale: float, wear: Wear, controls: Controls, region: Region) -> Planes:
         """From the upscaler's planes at `scale` times the input's size."""
         style = self.style
         sigma, invention = max(style.edge_width * scale, LEAST_SIGMA), controls.texture * style.invention
-        return steepened(read, region, sigma, controls.sharpen * style.steepening, invention, style.overshoot)
+        amount = controls.sharpen * (style.worn_steepening if wear else style.steepening)
+        return steepened(read, region, sigma, amount, invention, style.overshoot)

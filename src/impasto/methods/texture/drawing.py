@@ -11,5 +11,5 @@ class DrawingModel(BandModel):
     input_multiple = 4
 
     def draw(self, wear: Wear, planes: Planes) -> Planes:
-        told = wear._replace(compression=self.style.overstatement * wear.compression)
+        told = wear._replace(compression=self.style.told(wear.compression))
         return self.networks["upscaler"](planes, setting(*told))

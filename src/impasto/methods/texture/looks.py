@@ -8,6 +8,7 @@ from impasto.raster.sampling import tiles
 
 TILE = 384  # The side of a part, in pixels of the sharp painting.
 DEPTH = 9
+JUDGED_SCALE = 8  # Whatever size is asked for, so that all prints of one picture get the same texture.
 
 Looks = NDArray[np.float32]
 """(parts, DEPTH). Parts that look alike lie close together."""
@@ -28,9 +29,9 @@ def look(planes: Planes) -> Looks:
     return np.array([*colour, *np.log(np.add(sizes, 5e-4))], np.float32)
 
 
-def parts_of(pixels: Pixels, scale: float) -> list[Planes]:
-    """Of a picture that is to be enlarged by `scale`."""
-    return [read_planes(pixels, part) for part in tiles(pixel_size(pixels), round(TILE / scale))]
+def parts_of(pixels: Pixels) -> list[Planes]:
+    """Of a picture that is to be enlarged."""
+    return [read_planes(pixels, part) for part in tiles(pixel_size(pixels), TILE // JUDGED_SCALE)]
 
 
 def _cover(distances: NDArray[np.float32], count: int, worthwhile: float) -> list[int]:

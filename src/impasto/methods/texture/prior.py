@@ -14,7 +14,7 @@ import PIL.Image
 
 from impasto.errors import ModelError, require
 from impasto.files.scan import Identity
-from impasto.methods.texture.looks import Looks, look, parts_of
+from impasto.methods.texture.looks import JUDGED_SCALE, Looks, look, parts_of
 from impasto.methods.texture.references.reference import Reference
 from impasto.raster.planes import Pixels, Planes, as_rgb, to_pixels, to_planes
 from impasto.raster.wear import compressed
@@ -23,7 +23,6 @@ Surface = Literal["canvas", "panel", "paper", "print"]
 SURFACES: tuple[str, ...] = get_args(Surface)
 """From rough to smooth."""
 JUDGED_QUALITY = 75
-JUDGED_SCALE = 8  # Whatever size is asked for, so that all prints of one picture get one surface.
 
 
 def _cut(sheet: bytes) -> list[Pixels]:
@@ -39,7 +38,7 @@ def _as_jpeg(planes: Planes) -> Planes:
 
 def evidence(pixels: Pixels) -> Looks:
     """What a picture's surface is judged by. All are compressed first, or a JPEG would seem smoother."""
-    seen = np.mean([look(_as_jpeg(part)) for part in parts_of(pixels, JUDGED_SCALE)], axis=0)
+    seen = np.mean([look(_as_jpeg(part)) for part in parts_of(pixels)], axis=0)
     return np.array([*seen, 1], np.float32)
 
 

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Self
 
-import cv2
 import numpy as np
 
 from impasto.errors import InputError
 from impasto.files.decode import MAX_HELD_PIXELS
 from impasto.files.scan import Identity, Source, open_scan
+from impasto.raster.opencv import cv2
 from impasto.raster.planes import Pixels, Planes, pixel_size
 from impasto.raster.region import Region, Size
 from impasto.raster.resample import resample_pixels, source_of
@@ -66,5 +66,5 @@ class Protection:
             return None
         weight = resample_pixels(self.mask, size, around)[0].clip(0, 1)
         side = FADE + 1, FADE + 1
-        faded = np.asarray(cv2.blur(cv2.dilate(weight, np.ones(side, np.uint8)), side))
+        faded = np.asarray(cv2.blur(cv2.dilate(weight, np.ones(side, np.uint8)), side), np.float32)
         return faded[None, *window.within(around)]

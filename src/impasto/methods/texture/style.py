@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 MAX_VALUE = 8
+HEAVY = 0.8  # The compression of a JPEG of quality 68.
+MOST_TOLD = 2.5  # No upscaler has learned from more.
 
 
 @dataclass(frozen=True)
@@ -14,8 +16,10 @@ class Laying:
     strength: float
     chroma: float
     """The share of its colour that is kept. It was made for other colours, and can show as speckle."""
+    despeckling: float
+    """Luma is softly limited to 1 / this times its local strength, since lone specks look like dust."""
     fused: bool
-    """Whether the fuser sets its gains. Without it the texture is added as it is, which keeps it even."""
+    """Whether the fuser sets its gains. Without it the gain is even, and only eased off on contours."""
     flattening: float
     """A patch counts as at most 1 / this times as rough as its calmest spot. At 0, edges count in full."""
     evenness: float
@@ -34,13 +38,19 @@ class Style:
     """How far that may take faint detail beyond the range of the luma around it."""
     steepening: float
     """The amount by which edges are sharpened, by default."""
+    worn_steepening: float
+    """The same for a worn picture, whose edges the upscaler is less sure of and so draws softer."""
     edge_width: float
     """The σ of that sharpening, in input pixels."""
     overstatement: float
     """The upscaler is told that compression is this many times what was found."""
+    deblocking: float
+    """Heavy compression is overstated further by this much, since an enlarged block shows more than blur."""
     contours: float
     """The steepest share of a picture, which coarse texture is kept off so as not to fray it."""
     worn_contours: float
+    on_contours: float
+    """The share of texture that is left on those contours, where there is no fuser to decide."""
     worn_strength: float
     """A factor on the texture's strength, for a worn picture."""
     worn_chroma: float
@@ -48,6 +58,12 @@ class Style:
     reference: Laying
     builtin: dict[str, Laying]
     """By surface."""
+
+    def told(self, compression: float) -> float:
+        """The compression that the upscaler is to undo, for that which was found."""
+        return min(
+            compression * (self.overstatement + self.deblocking * max(compression - HEAVY, 0)), MOST_TOLD
+        )
 
     def laying(self, surface: str | None) -> Laying:
         """For a built-in surface, or else for references."""
@@ -68,15 +84,20 @@ def _checked(numbers: Mapping[str, Any]) -> Mapping[str, Any]:
     return numbers
 
 
-_AS_MATCHED = Laying(strength=1, chroma=0.65, fused=True, flattening=0, evenness=0, smoothest=0, roughest=1)
+_AS_MATCHED = Laying(
+    strength=1, chroma=0.65, despeckling=0, fused=True, flattening=0, evenness=0, smoothest=0, roughest=1
+)
 FORMAT_1_STYLE = Style(
     invention=0,
     overshoot=0,
     steepening=0,
+    worn_steepening=0,
     edge_width=0.3,
     overstatement=1.25,
+    deblocking=0,
     contours=0.08,
     worn_contours=0.2,
+    on_contours=1,
     worn_strength=1.05,
     worn_chroma=1.2,
     reference=_AS_MATCHED,

@@ -4,7 +4,6 @@ import math
 from functools import partial
 from typing import Any
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -16,6 +15,7 @@ from impasto.files.stream import Layout
 from impasto.methods.texture.references.camera import LENS_SPREAD, Camera, coordinates, motions, to_pixels
 from impasto.methods.texture.references.detail import Detail, expose, exposure_terms
 from impasto.raster.geometry import Matrix, footprint, from_cells, shift, stretch
+from impasto.raster.opencv import cv2
 from impasto.raster.planes import LUMA, Pixels, as_rgb, pixel_size, read_planes, to_planes
 from impasto.raster.region import Region, Size
 from impasto.raster.resample import cubic, resample

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,6 +10,7 @@ from impasto.files.scan import Identity
 from impasto.files.spool import Spooled
 from impasto.methods.texture.references.camera import Camera, coordinates
 from impasto.raster.geometry import Matrix, footprint, shift, stretch, warp
+from impasto.raster.opencv import cv2
 from impasto.raster.planes import Plane, Planes, as_rgb, to_planes
 from impasto.raster.region import Region, Size
 

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from impasto.raster.geometry import Matrix, stretch
+from impasto.raster.opencv import cv2
 from impasto.raster.planes import Pixels
 from impasto.raster.region import Size
 

@@ -141,8 +141,8 @@ class ReferenceSet:
             raise InputError(
                 f"{', '.join(self._folders)}: no other image there has {least} pixels a side; add one"
             )
-        offers = [entry.looks_at(scale / zoom) for entry, zoom in usable]
-        wanted = np.array([looks.look(part) for part in looks.parts_of(picture.pixels, scale)])
+        offers = [entry.looks_at(scale / zoom if measured else looks.JUDGED_SCALE) for entry, zoom in usable]
+        wanted = np.array([looks.look(part) for part in looks.parts_of(picture.pixels)])
         with ThreadPoolExecutor(2) as readers:
             reads = []
             for number, places in looks.closest_parts(wanted, offers, MAX_CHOSEN, CHOSEN_TILES).items():

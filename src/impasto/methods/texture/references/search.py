@@ -9,11 +9,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from impasto.raster.geometry import Matrix, shift, stretch, warp
+from impasto.raster.opencv import cv2
 from impasto.raster.planes import Pixels, Plane
 from impasto.raster.region import Size
 
