@@ -54,6 +54,7 @@ def test_a_bad_option_gets_one_line(cli, here, source, options, cause):
     assert files_in(here) == ["in.png"]
 
 
+@pytest.mark.slow
 def test_the_sample_runs_and_runs_again(cli, here):
     cli("sample")
     assert Image.open("sample/landscape-8x.png").size == (1600, 1200)

@@ -26,6 +26,7 @@ def commands(page):
 
 
 @pytest.mark.parametrize("page", ["../README.md", "enlarging.md", "references.md", "self-similar.md"])
+@pytest.mark.slow
 def test_the_examples_of_enlarging(cli, here, page):
     save(here / "painting.jpg", painting() if page == "../README.md" else small(160, 120))
     save(here / "signature.png", small()[..., 0])
@@ -36,6 +37,7 @@ def test_the_examples_of_enlarging(cli, here, page):
         assert cli(*words, *proof).out.startswith("Wrote" if words[0] == "upscale" else "The fine texture")
 
 
+@pytest.mark.slow
 def test_the_print_order(cli, here, press):
     save(here / "wave.jpg", small(96, 64))
     shutil.copy(press, "paper.icc")
@@ -98,6 +100,7 @@ def test_the_epitome_example(cli, here):
     assert (names["large"].shape, load(here / "epitome.png").shape) == ((450, 600, 3), (24, 24, 3))
 
 
+@pytest.mark.slow
 def test_the_python_example(cli, here):
     cli("sample")
     exec(example("python.md", "python"), names := {})

@@ -335,7 +335,10 @@ def _check_together(options: Options) -> None:
     method = options["method"]
     for name, value in options.items():
         if not (OPTIONS[name].applies_to(method) or OPTIONS[name].is_default(value)):
-            raise OptionError(f"the method {method} uses no {name}; leave out {OPTIONS[name].spelling}")
+            users = " and ".join(each for each in METHODS if OPTIONS[name].applies_to(each))
+            raise OptionError(
+                f"the method {method} uses no {name}, unlike {users}; leave out {OPTIONS[name].spelling}"
+            )
     check_layout(options)
     require(
         options["profile"] or not options["intent"], "--intent says how to convert colours; add --profile"

@@ -13,6 +13,7 @@ from PIL.PngImagePlugin import PngInfo
 import impasto
 from impasto.files import icc
 from impasto.files.scan import open_scan
+from impasto.host import library_call
 
 LAYOUTS = {
     "baseline": {},
@@ -86,7 +87,8 @@ def test_a_jpeg_with_endless_scans_is_refused(here):
 
 
 def test_checking_a_sound_jpeg_logs_no_warning(jpeg, caplog):
-    with caplog.at_level(logging.WARNING):
+    with library_call(), caplog.at_level(logging.WARNING):
+        caplog.clear()  # Of what libvips says as it drops the images that earlier tests left in its cache.
         open_scan(jpeg).pixels()
     assert not caplog.records
 

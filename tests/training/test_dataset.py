@@ -79,6 +79,7 @@ def test_no_reference_overlaps_its_truth(width, height, count):
 
 
 @pytest.mark.linux
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_paintings(here):
     peaks = []
     for count in (4, 30):

@@ -73,6 +73,7 @@ def test_the_shipped_graphs_match_pytorch():
     assert largest_gap(impasto.upscale(small(21, 13), 8, [reference()]), expected) <= 1
 
 
+@pytest.mark.slow
 def test_the_exported_paper_model_matches_pytorch(paper_run):
     recipe, folder = paper_run
     scale = recipe.network.factor
@@ -81,6 +82,7 @@ def test_the_exported_paper_model_matches_pytorch(paper_run):
     assert os.fsencode(folder.parent) not in (folder / MODEL).read_bytes()
 
 
+@pytest.mark.slow
 def test_the_paper_model_goes_through_the_tiled_renderer(cli, source, paper_run, monkeypatch):
     model = paper_run[1] / MODEL
     whole = impasto.upscale(source, 8, [reference()], model=model)
@@ -96,6 +98,7 @@ def test_the_paper_model_goes_through_the_tiled_renderer(cli, source, paper_run,
     assert largest_gap(impasto.upscale(source, 8, [reference()], model=model), whole) <= 1
 
 
+@pytest.mark.slow
 def test_tensorboard_gets_every_loss_and_pictures(paper_run):
     events = EventAccumulator(str(paper_run[1] / "journal"))
     tags = events.Reload().Tags()
@@ -105,6 +108,7 @@ def test_tensorboard_gets_every_loss_and_pictures(paper_run):
     assert "main/validation" in tags["images"]
 
 
+@pytest.mark.slow
 def test_each_stage_changes_only_its_networks(paper_run, dataset, here):
     run = Run(paper_run[0], dataset, here, Hardware(torch.device("cpu")), None)
     for expected in ({"shrinker"}, {"upscaler", "fuser"}, {"upscaler", "fuser", "critic"}):

@@ -113,6 +113,7 @@ def test_each_kind_of_area_gets_a_part():
 
 
 @pytest.mark.linux
+@pytest.mark.slow
 def test_a_huge_reference_takes_little_memory(here, source):
     (here / "refs").mkdir()
     pyvips.Image.new_from_array(painting()).replicate(40, 50).jpegsave("refs/huge.jpg")  # 660 MB decoded
