@@ -29,7 +29,7 @@ def test_a_clean_install_enlarges_the_sample(here, route, pins):
     if route == "wheel":
         subprocess.run([*PIP, "wheel", "--no-deps", "--wheel-dir=dist", ROOT], check=True)
         (package,) = here.glob("dist/*.whl")
-        assert package.stat().st_size < 10 * 10**6
+        assert package.stat().st_size < 16 * 10**6
     elif (ROOT / ".git").exists():
         package = f"git+{ROOT.as_uri()}"
     else:

@@ -1,5 +1,6 @@
 """Models that move the references' own fine detail to the output intact."""
 
+import math
 from functools import partial
 
 import numpy as np
@@ -22,6 +23,7 @@ HEADROOM = 0.07  # Nearer than this to black, texture fades: half of it would be
 LEAST_CONTOUR = 0.0005  # Luma to a pixel. A plain picture has no drawing, however its slopes rank.
 LEAST_STEP = 0.03  # Luma across four pixels. A fainter edge is part of the paint.
 FROM_CHROMA = np.linalg.inv(LUMA_CHROMA)[:, 1:]
+REPAIRED_SCALE = 4  # From this factor on, wear is repaired in full.
 HALVING_SCALE = 7  # From this factor on, the drawing has no detail that half size would lose.
 SPECK_BERTH = 33  # The side of the square of pixels that a speck stands out from.
 LEAST_SIGMA = 0.6  # Samples. A narrower Gaussian hardly reaches their neighbours.
@@ -145,15 +147,18 @@ class BandModel(Model):
         )
 
     def source(self, enlargement: Enlargement, controls: Controls, region: Region) -> Planes:
+        given = enlargement.given(region)
         if not enlargement.wear:
-            return enlargement.given(region)
+            return given
         # With its edges steepened, or projection would take some of that back and leave rings.
         size = enlargement.upscaled.size
         read = partial(resample, enlargement.upscaled.read, size, size)
         plain = partial(
             self._finished, read, self.geometry.factor, enlargement.wear, controls._replace(texture=0)
         )
-        return resample(plain, size, enlargement.source_size, region)
+        repaired = resample(plain, size, enlargement.source_size, region)
+        # A repair is a guess, and is worth less the less the wear is magnified.
+        return given + min(math.log(enlargement.scale, REPAIRED_SCALE), 1) * (repaired - given)
 
     def _finished(self, read: Reader, scale: float, wear: Wear, controls: Controls, region: Region) -> Planes:
         """From the upscaler's planes at `scale` times the input's size."""
