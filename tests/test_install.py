@@ -56,6 +56,7 @@ EXTRAS = {
     ],
     "cluster": ["render/test_cluster.py::test_a_batch_matches_a_local_run_and_uses_both_workers"],
     "heic": ["files/test_reading.py::test_heic"],
+    "jxl": ["files/test_more_formats.py::test_jpeg_xl_with_a_profile"],
     "eval": ["evaluation/test_measures.py"],
     "train": ["training/test_training.py::test_the_exported_paper_model_matches_pytorch"],
 }

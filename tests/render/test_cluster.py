@@ -71,13 +71,13 @@ def test_a_batch_matches_a_local_run_and_uses_both_workers(cli, here, cluster, r
 @pytest.mark.linux
 def test_the_clients_memory_stays_bounded(here, cluster):
     peaks = []
-    for height in (250, 1000):
+    for height in (375, 1500):
         job = [
             "upscale",
-            save(here / "in.png", small(150, height)),
+            save(here / "in.png", small(225, height)),
             "-o",
             "out.jpg",
-            "--scale=24",
+            "--scale=16",
             "--method=bicubic",
         ]
         done, megabytes = run_measured([*job, "--overwrite", "--cluster", cluster.address])
