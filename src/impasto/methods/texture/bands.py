@@ -33,7 +33,7 @@ def _despeckled(luma: Plane, amount: float) -> Plane:
     if not amount:
         return luma.copy()
     energy = np.asarray(cv2.blur(luma * luma, (SPECK_BERTH, SPECK_BERTH)), np.float32)
-    limit: Plane = np.sqrt(np.abs(energy) + 1e-9) / np.float32(amount)
+    limit = np.sqrt((np.abs(energy) + 1e-9) / amount**2, dtype=np.float32)
     return limit * np.tanh(luma / limit)
 
 
