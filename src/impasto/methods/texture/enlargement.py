@@ -16,8 +16,8 @@ from impasto.raster.wear import Wear
 
 TILE = 640  # Side of the upscaler's tiles, in its own output pixels.
 SLOPE_SAMPLES = 20_000
-TILE_MEMORY = 180 * 2**20
-WIDE = 14 * TILE  # Past this, two rows of tiles do not fit, so only the last few are worth keeping.
+TILE_MEMORY = 140 * 2**20
+WIDE = 11 * TILE  # Past this, two rows of tiles do not fit, so only the last few are worth keeping.
 
 
 def _source(pixels: Pixels, region: Region) -> Planes:
