@@ -74,7 +74,7 @@ def test_progress_rises_to_one(source):
     seen = []
     impasto.upscale_file(source, "out.tif", 32, progress=seen.append)
     assert seen == sorted(seen)
-    assert (len(seen), seen[-1]) == (4, 1)
+    assert (len(seen), seen[-1]) == (5, 1)  # After each block, and when the file is whole.
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,7 @@ def test_overlapping_calls_put_the_settings_back(three_blas_threads):
         first.result()
         first_ended.set()
         second.result()
-        assert during == [({1}, 0)] * 2
+        assert during == [({1}, 0)] * 4
         assert shared_settings() == before != during[0]
 
 

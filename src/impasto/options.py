@@ -52,16 +52,9 @@ class ReferencesOption(TypedDict, total=False):
     ]
 
 
-class TextureOptions(TypedDict, total=False):
-    surface: Annotated[
-        str,
-        Option(
-            "The built-in texture, used without references: canvas, panel, paper, print or auto.",
-            "auto",
-            methods=("texture",),
-            recorded_in="Surface",
-        ),
-    ]
+class Strengths(TypedDict, total=False):
+    """What `Upscaler.adjusted` can change."""
+
     texture: Annotated[
         float,
         Option(
@@ -98,6 +91,18 @@ class TextureOptions(TypedDict, total=False):
         int,
         Option(
             "Picks among equally good matches. The same seed repeats a result.", 0, type=int, range=(0, 2**63)
+        ),
+    ]
+
+
+class TextureOptions(Strengths, total=False):
+    surface: Annotated[
+        str,
+        Option(
+            "The built-in texture, used without references: canvas, panel, paper, print or auto.",
+            "auto",
+            methods=("texture",),
+            recorded_in="Surface",
         ),
     ]
     reference_ppi: Annotated[

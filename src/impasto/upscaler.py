@@ -4,8 +4,9 @@ import os
 import warnings
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, closing, nullcontext
+from copy import copy
 from pathlib import Path
-from typing import Any, Unpack, overload
+from typing import Any, Self, Unpack, overload
 
 import PIL.Image
 from numpy.typing import NDArray
@@ -33,6 +34,7 @@ from impasto.options import (
     ImageCall,
     ImageOptions,
     Options,
+    Strengths,
     UpscalerCall,
     UpscalerOptions,
     only,
@@ -61,6 +63,13 @@ class Upscaler:
         self._own = {name: resolved.get(name) for name in (*options, "references")}
         with library_call():
             self._method = OrReducing(CATALOGUE[resolved["method"]](resolved))
+
+    def adjusted(self, **options: Unpack[Strengths]) -> Self:
+        """With other strengths. It shares the model and the references, so nothing is read again."""
+        refuse_others(options, Strengths)
+        other = copy(self)
+        other._own = self._own | options
+        return other
 
     def _resolve(self, scale: float | None, options: Mapping[str, Any], group: type) -> Options:
         """One call's options, together with this upscaler's own."""

@@ -1,13 +1,14 @@
 """`impasto upscale`."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from impasto import summary
 from impasto.cli.flags import CommandWithOptions
 from impasto.cli.options import PATH
 from impasto.cli.terminal import progress_bar, tell
@@ -18,12 +19,9 @@ from impasto.options import FileOptions, UpscalerCall, only, resolve
 if TYPE_CHECKING:
     from impasto.upscaler import Result
 
-MAX_NAMED = 30
-
 
 def _describe(result: "Result", *, dry_run: bool) -> str:
-    sizes = filter(None, [str(result.size), result.printed, f"{result.scale:.4g}×"])
-    facts = ", ".join([*sizes, *result.findings, result.texture])
+    facts = summary.facts(result)
     if result.skipped:
         return f"Already done: {result.path} ({facts})"
     if dry_run:
@@ -31,25 +29,10 @@ def _describe(result: "Result", *, dry_run: bool) -> str:
     return f"Wrote {result.path} ({facts}) in {result.seconds:.1f} s" + f" on {result.gpu}" * bool(result.gpu)
 
 
-def _accounts(result: "Result") -> Iterator[str]:
-    """A line for each reference that was used. The others share a line for each reason."""
-    unused: dict[str, list[str]] = {}
-    for name, place, gave_texture, reason in result.placements:
-        if place:
-            yield f"{name}: placed at {place.left},{place.top} of the input, over {place.size} pixels"
-        elif gave_texture:
-            yield f"{name}: used only as texture ({reason})"
-        else:
-            unused.setdefault(reason, []).append(name)
-    for reason, names in unused.items():
-        others = f" and {len(names) - MAX_NAMED} more" * (len(names) > MAX_NAMED)
-        yield f"{', '.join(names[:MAX_NAMED])}{others}: not used ({reason})"
-
-
 def report(source: Path, result: "Result", *, dry_run: bool) -> None:
     for notice in result.notices:
         tell(f"{source}: {notice}")
-    lines = [_describe(result, dry_run=dry_run), *(f"  {line}" for line in _accounts(result))]
+    lines = [_describe(result, dry_run=dry_run), *(f"  {line}" for line in summary.accounts(result))]
     print(*map(printable, lines), sep="\n", flush=True)
 
 

@@ -18,8 +18,9 @@ from impasto.jobs.cropping import Crop, Straightening, find_crop
 from impasto.jobs.sizing import output_geometry, size_notices
 from impasto.layout_options import AUTO
 from impasto.methods.protocol import Method
-from impasto.methods.texture.protection import fits
+from impasto.methods.texture.protection import Protection, fits
 from impasto.options import Options
+from impasto.raster.planes import Pixels
 from impasto.render.plan import OutputGeometry, Plan
 from impasto.render.renderer import rendering
 
@@ -100,6 +101,10 @@ class Input:
 
     def crop(self, options: Options) -> Crop | Straightening | None:
         return self._part(options).crop
+
+    def protected_by(self, mask: Source) -> Pixels:
+        """Light where a mask protects this picture, in one channel at the mask's own size."""
+        return Protection.read(mask, self.scan.size).mask
 
     def geometry(self, options: Options) -> OutputGeometry:
         scan = self._part(options).scan

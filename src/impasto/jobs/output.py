@@ -149,14 +149,17 @@ class Output:
                 yield from plan.geometry.sheet.lay_out(rendered, plan.layout)
 
     def _write(self, file: _File, executor: Executor, progress: Progress) -> None:
+        def last_check() -> None:
+            progress(1)  # Some encoders only start after the last row, and `progress` may cancel the job.
+            self._is_done(file)  # A long job gives others time to take the name.
+
         with closing(self._rows(file.plan, executor, progress)) as rendered:
-            # Checked again at the end, because a long job gives others time to take the name.
             write(
                 rendered,
                 replace(file.plan.layout, size=self.size),
                 file.path,
                 file.encoding,
                 file.tags,
-                last_check=partial(self._is_done, file),
+                last_check=last_check,
                 shrink=file.shrink,
             )

@@ -11,16 +11,15 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from impasto.errors import require
-from impasto.files import vips
 from impasto.files.stream import Layout
 from impasto.files.units import MM_PER_INCH, Page
+from impasto.jobs.overview import overview
 from impasto.jobs.spots import Spot, telling_spots
 from impasto.options import OPTIONS, Options, Progress
 from impasto.raster.planes import Pixels
 from impasto.raster.region import Region, Size
 from impasto.render.executor import Executor
 from impasto.render.plan import Plan
-from impasto.render.sheet import MARGIN
 
 A4 = Page(210 / MM_PER_INCH, 297 / MM_PER_INCH)
 LEAST_PPI, MOST_PPI = 72, 1200  # Below the first, pixels are repeated so that the labels can be read.
@@ -114,27 +113,9 @@ class Proof:
             canvas.write(line, self._pixels(EDGE + OVERVIEW[0] + 2 * GAP), self._pixels(EDGE + number * LINE))
 
     def _overview(self, canvas: "_Canvas", plan: Plan, spots: Sequence[Spot]) -> None:
-        """From the input, since nothing that an enlargement adds would show at this size."""
-        sheet, picture, corner = plan.geometry.sheet, plan.picture, self._pixels(EDGE)
+        sheet, corner = plan.geometry.sheet, self._pixels(EDGE)
         factor = sheet.extent.size.scale_from(Size(*map(self._pixels, OVERVIEW)))
-        size, whole = sheet.extent.size.shrunk(factor), sheet.enlarged.shrunk(max(factor, 1))
-        layers = [
-            vips.resized_pixels(layer, whole)
-            for layer in (picture.pixels, picture.alpha)
-            if layer is not None
-        ]
-        small = np.dstack(layers) * (np.iinfo(plan.layout.dtype).max / np.iinfo(picture.pixels.dtype).max)
-        columns, rows = (
-            lines[np.linspace(0, len(lines) - 1, count).astype(int)]
-            for lines, count in zip((sheet.columns, sheet.rows), size, strict=True)
-        )
-        pixels = small[
-            np.ix_(
-                rows * whole.height // sheet.enlarged.height, columns * whole.width // sheet.enlarged.width
-            )
-        ].round()
-        pixels[(rows == MARGIN)[:, None] | (columns == MARGIN)] = sheet.margin(plan.layout)
-        canvas.paste(pixels.astype(plan.layout.dtype), corner, corner)
+        canvas.paste(overview(plan, factor), corner, corner)
 
         def placed(region: Region) -> Region:
             inside = region.shifted(-sheet.extent.left, -sheet.extent.top)
