@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from impasto.raster.mosaic import Mosaic
 from impasto.raster.region import Region, Size
-from impasto.raster.resample import resample, resize
+from impasto.raster.resample import doubled, resample, resize, shrink_cells
 
 sizes = st.builds(Size, st.integers(1, 90), st.integers(1, 90))
 
@@ -43,3 +43,18 @@ def test_a_mosaic_reads_as_the_array_whatever_it_can_keep(part, side, memory):
     mosaic = Mosaic(size, side, lambda tile: planes[:, *tile.slices], memory)
     for wanted in (region, size.region, region):
         np.testing.assert_array_equal(mosaic.read(wanted), planes[:, *wanted.slices])
+
+
+@given(st.integers(1, 30), st.integers(1, 30))
+def test_doubling_is_resizing_but_for_the_border(width, height):
+    planes = np.random.default_rng(0).random((3, height, width), np.float32)
+    quick, general = doubled(planes), resize(planes, Size(2 * width, 2 * height))
+    assert quick.shape == general.shape
+    np.testing.assert_allclose(quick[:, 4:-4, 4:-4], general[:, 4:-4, 4:-4], atol=1e-5)
+
+
+def test_shrinking_from_cells_reads_only_its_window():
+    cells, region = np.random.default_rng(0).random((1, 60, 80), np.float32), Region(5, 4, 12, 9)
+    window = Region(10, 8, 60, 50)
+    part = shrink_cells(cells[:, *window.slices], window, 2, Size(160, 120), Size(20, 15), region)
+    np.testing.assert_allclose(part, resize(cells, Size(20, 15))[:, *region.slices], atol=1e-5)

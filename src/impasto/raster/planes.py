@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from impasto.raster.opencv import cv2
 from impasto.raster.region import Region, Size
 
 Pixels = NDArray[np.unsignedinteger[Any]]
@@ -45,11 +46,10 @@ def read_planes(pixels: Pixels, region: Region) -> Planes:
 def to_pixels(planes: Planes, out: Pixels | None = None) -> Pixels:
     """Round to 8 bits, or to the type of `out`."""
     pixels = np.empty((*planes.shape[1:], len(planes)), np.uint8) if out is None else out
-    white = np.iinfo(pixels.dtype).max
-    for channel, plane in enumerate(planes):
-        levels = plane * np.float32(white)
-        levels += 0.5
-        pixels[..., channel] = levels.clip(0, white, out=levels).astype(pixels.dtype)
+    white, depth = np.iinfo(pixels.dtype).max, cv2.CV_8U if pixels.itemsize == 1 else cv2.CV_16U
+    # OpenCV scales, rounds and clips in one pass.
+    levels = [cv2.addWeighted(plane, white, plane, 0, 0, dtype=depth) for plane in planes]
+    pixels[:] = cv2.merge(levels).reshape(pixels.shape)
     return pixels
 
 

@@ -43,17 +43,20 @@ def _axis(source_length: int, length: int, window: range, block: range) -> _Axis
     return _Axis(sources, shrink, sharpen[spread.source.start - first : spread.source.stop - first], spread)
 
 
-def projected(
-    paint: Reader, block: Region, size: Size, source: Reader, source_size: Size, least_margin: int = 0
+def window_of(block: Region, size: Size, source_size: Size, least_margin: int = 0) -> Region:
+    """What must be painted for a block to be projected."""
+    margin = math.ceil(MARGIN * size.scale_from(source_size)) + 1
+    return block.grown(max(margin, least_margin)) & size.region
+
+
+def project(
+    planes: Planes, window: Region, block: Region, size: Size, source: Reader, source_size: Size
 ) -> Planes:
-    """One block of the picture that `paint` gives, corrected so that it shrinks to the source.
+    """One block of the picture that `planes` show a window of, corrected so that it shrinks to the source.
 
     With D for shrinking and U for enlarging, the correction is U (D U)⁻¹ (source − D picture): where
     back-projection ends up, in one step.
     """
-    margin = math.ceil(MARGIN * size.scale_from(source_size)) + 1
-    window = block.grown(max(margin, least_margin)) & size.region
-    planes = paint(window)
     down = _axis(source_size.height, size.height, window.rows, block.rows)
     across = _axis(source_size.width, size.width, window.columns, block.columns)
     seen = Region.spanning(down.shrink.source, across.shrink.source)
@@ -62,3 +65,9 @@ def projected(
     result = apply(down.spread, across.spread, down.sharpen @ error @ across.sharpen.T)
     result += planes[:, *block.within(window)]
     return result
+
+
+def projected(paint: Reader, block: Region, size: Size, source: Reader, source_size: Size) -> Planes:
+    """The same for a picture that `paint` gives any window of."""
+    window = window_of(block, size, source_size)
+    return project(paint(window), window, block, size, source, source_size)

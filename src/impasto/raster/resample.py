@@ -11,6 +11,7 @@ from functools import cached_property, lru_cache, partial
 import numpy as np
 from numpy.typing import NDArray
 
+from impasto.raster.opencv import cv2
 from impasto.raster.planes import Pixels, Planes, Reader, pixel_size, read_planes, size_of
 from impasto.raster.region import Region, Size
 
@@ -119,8 +120,31 @@ def resample(read: Reader, size: Size, target: Size, region: Region, cell: int =
     return apply(*_filters(size, target, region, cell), read(source_of(size, target, region, cell)))
 
 
+def shrink_cells(
+    planes: Planes, cells: Region, cell: int, size: Size, target: Size, region: Region
+) -> Planes:
+    """A region of an image that is shrunk from `size` to `target`, from a sample for each of its `cells`."""
+    width, height = size.region.cells(cell).size
+    down = bicubic_filter(height, size.height / target.height / cell, region.rows)
+    across = bicubic_filter(width, size.width / target.width / cell, region.columns)
+    return apply(down, across, planes[:, *Region.spanning(down.source, across.source).within(cells)])
+
+
 def resample_pixels(pixels: Pixels, target: Size, region: Region) -> Planes:
     return resample(partial(read_planes, pixels), pixel_size(pixels), target, region)
+
+
+def doubled(planes: Planes) -> Planes:
+    """`resize` to twice the size, in half of its time. Beyond the border it repeats the edge."""
+    kernels = cubic(np.arange(-2, 3) + np.array([[0.25], [-0.25]])).astype(np.float32)
+    count, height, width = planes.shape
+    result = np.empty((count, height, 2, 2 * width), np.float32)
+    filtered = partial(cv2.filter2D, ddepth=-1, borderType=cv2.BORDER_REPLICATE)
+    for plane, phases in zip(planes, result, strict=True):
+        wide = cv2.merge([filtered(plane, kernel=kernel[None]) for kernel in kernels]).reshape(height, -1)
+        for phase, kernel in enumerate(kernels):
+            filtered(wide, kernel=kernel[:, None], dst=phases[:, phase])
+    return result.reshape(count, 2 * height, 2 * width)
 
 
 def resize(planes: Planes, target: Size) -> Planes:

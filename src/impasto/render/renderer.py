@@ -17,6 +17,7 @@ from impasto.raster.resample import resample_pixels
 from impasto.render.plan import Plan
 
 BLOCK = 768
+BUFFER = 256  # NumPy copies rows that are shorter than this before it computes with them.
 
 
 def _opacity(alpha: Pixels, size: Size, block: Region) -> Planes:
@@ -60,10 +61,12 @@ class Renderer:
     def render(self, region: Region) -> Pixels:
         """A crop of whole blocks on a fixed grid, so that all ways to tile the output agree."""
         pixels = self.plan.layout.empty(region.size)
-        for square in region.squares(BLOCK):
-            block = square & self.plan.geometry.size.region
-            part = block & region
-            to_pixels(self.paint(block)[:, *part.within(block)], out=pixels[part.within(region)])
+        with np.errstate():  # It puts the buffer's size back.
+            np.setbufsize(BUFFER)
+            for square in region.squares(BLOCK):
+                block = square & self.plan.geometry.size.region
+                part = block & region
+                to_pixels(self.paint(block)[:, *part.within(block)], out=pixels[part.within(region)])
         return pixels
 
 

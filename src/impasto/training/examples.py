@@ -10,7 +10,7 @@ from impasto.files.scan import open_scan
 from impasto.methods.texture.atlas import Atlas
 from impasto.methods.texture.bands import BandModel, fuser_settings
 from impasto.methods.texture.model import Controls, setting
-from impasto.methods.texture.transfer import Texture
+from impasto.methods.texture.transfer import transfer
 from impasto.raster.planes import Planes, size_of, to_pixels, to_planes
 from impasto.raster.region import Region
 from impasto.raster.resample import resize
@@ -97,7 +97,7 @@ class Examples:
         assert networks.vgg
         layers = TEXTURE_LAYERS if "texture" in stage.weights else TEXTURE_LAYERS[:1]
         levels = [networks.run(VGGLayer(networks.vgg, name), reference) for name in layers]
-        texture = Texture([levels], atlas.patching).transfer(matches, size.region, average=model.averages)
+        texture = transfer(levels, atlas.patching, matches, size.region, average=model.averages)
         return dict(zip(layers, texture, strict=True)) | {"truth": truth, "small": to_planes(small)}
 
     def _prior(self, surface: str, scale: float, wear: Wear) -> Atlas:

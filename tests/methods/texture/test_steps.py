@@ -12,7 +12,7 @@ from impasto.methods.texture.index import Index
 from impasto.methods.texture.noise import noise
 from impasto.methods.texture.patches import Matches, Patching
 from impasto.methods.texture.screening import shows_paint
-from impasto.methods.texture.transfer import Texture
+from impasto.methods.texture.transfer import transfer
 from impasto.raster.planes import read_planes
 from impasto.raster.project import projected
 from impasto.raster.region import Region, Size
@@ -59,7 +59,7 @@ def test_continuing_matches_copy_maps_of_any_depth_exactly(region, depth):
         np.array(patches.rows) * 6 + 7, np.array(patches.columns) * 6 + 9, indexing="ij"
     )
     matches = Matches(patches, rows, columns, np.ones(rows.shape, np.float32))
-    laid, halved = Texture([[atlas, atlas[:2, ::2, ::2]]], PATCHING).transfer(matches, region, average=False)
+    laid, halved = transfer([atlas, atlas[:2, ::2, ::2].copy()], PATCHING, matches, region, average=False)
     np.testing.assert_allclose(
         halved, atlas[:2, ::2, ::2][:, *region.shifted(36, 28).cells(2).slices], atol=1e-5
     )
@@ -74,7 +74,7 @@ def test_overlaps_keep_the_variance_or_the_mean(average):
     patches = PATCHING.covering(region)
     rows, columns = random.integers(200, size=(2, *patches.size))
     matches = Matches(patches, rows, columns, np.ones(rows.shape, np.float32))
-    (laid,) = Texture([[atlas]], PATCHING).transfer(matches, region, average=average)
+    (laid,) = transfer([atlas], PATCHING, matches, region, average=average)
     power_by_phase = (laid**2).reshape(50, 24, 50, 24).mean(axis=(0, 2))
     np.testing.assert_allclose(power_by_phase, 1, atol=1e-5 if average else 0.13)
 

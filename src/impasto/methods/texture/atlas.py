@@ -12,7 +12,7 @@ from impasto.methods.texture.model import Model
 from impasto.methods.texture.noise import noise
 from impasto.methods.texture.patches import Levels, Matches
 from impasto.methods.texture.screening import patch_energy
-from impasto.methods.texture.transfer import Texture
+from impasto.methods.texture.transfer import stacked, transfer
 from impasto.raster.planes import Planes, size_of, to_pixels
 from impasto.raster.region import Region, Size
 from impasto.raster.resample import resize
@@ -77,7 +77,7 @@ class Atlas:
             origins.append(np.argwhere(kept) * patching.step + (len(self._reference_of_row), 0))
             self._reference_of_row += [number] * len(usable[-1])
 
-        self._texture = Texture(textures, patching)
+        self._texture = [stacked(level) for level in zip(*textures, strict=True)]
         self._usable = np.vstack(usable)
         vectors, self._amplitudes, roughness, _ = map(np.concatenate, zip(*described, strict=True))
         self._index = Index(vectors)
@@ -132,4 +132,4 @@ class Atlas:
 
     def transfer(self, matches: Matches, region: Region) -> Levels:
         """Eq. 2: the matched texture over a region of the output."""
-        return self._texture.transfer(matches, region, average=self._model.averages)
+        return transfer(self._texture, self.patching, matches, region, average=self._model.averages)

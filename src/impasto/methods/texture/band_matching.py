@@ -46,7 +46,10 @@ def _filter(plane: Planes, kernels: NDArray[np.float32], step: int) -> NDArray[n
     """(rows, columns, n, n): the response to every product of two of n kernels, every `step` cells."""
     side = kernels.shape[1]
     down = kernels @ sliding_window_view(plane, side, axis=0)[::step].swapaxes(1, 2)
-    return (sliding_window_view(down, side, axis=2)[:, :, ::step] @ kernels.T).swapaxes(1, 2)
+    # Transposed, since BLAS cannot take windows that overlap along the rows of a matrix.
+    columns = np.asarray(cv2.transpose(down.reshape(-1, plane.shape[1])), np.float32)
+    across = kernels @ sliding_window_view(columns, side, axis=0)[::step].swapaxes(1, 2)
+    return across.reshape(len(across), len(kernels), len(down), -1).transpose(2, 0, 3, 1)
 
 
 def _mean(plane: Planes, side: int, step: int) -> NDArray[np.float32]:
@@ -68,10 +71,7 @@ def _surface_share(
 
 def _activity(luma: Planes) -> Planes:
     """The size of the finest detail that the input has: the best sign of how much grain it lost."""
-    padded = np.pad(luma, 2, mode="edge")
-    down = sum(padded[shift : shift + luma.shape[0]] for shift in range(5))
-    around = sum(np.asarray(down)[:, shift : shift + luma.shape[1]] for shift in range(5))
-    return np.abs(luma - around / np.float32(25))
+    return np.abs(luma - cv2.blur(luma, (5, 5), borderType=cv2.BORDER_REPLICATE))
 
 
 def patching(scale: float, wear: Wear) -> Patching:

@@ -8,15 +8,15 @@ from numpy.typing import NDArray
 
 from impasto.methods.texture import band_matching
 from impasto.methods.texture.enlargement import Enlargement
-from impasto.methods.texture.model import Controls, Model, setting
+from impasto.methods.texture.model import Controls, Model, Painted, setting
 from impasto.methods.texture.patches import Levels, Patching
 from impasto.methods.texture.screening import shows_paint
 from impasto.methods.texture.style import Laying
 from impasto.raster.edges import steepened
 from impasto.raster.opencv import cv2
-from impasto.raster.planes import LUMA_CHROMA, Plane, Planes, Reader, as_grey, as_luma_chroma, size_of
+from impasto.raster.planes import LUMA_CHROMA, Plane, Planes, as_grey, as_luma_chroma
 from impasto.raster.region import Region
-from impasto.raster.resample import resample, resize
+from impasto.raster.resample import doubled, resize, shrink_cells
 from impasto.raster.wear import Wear
 
 HEADROOM = 0.07  # Nearer than this to black, texture fades: half of it would be cut off, and so add light.
@@ -46,8 +46,11 @@ def _evenly_fused(drawing: Planes, chroma: Planes, strength: float, steep: float
     """In place of the fuser's answer: one gain for all, eased off on contours so as not to fray them."""
     step = cv2.morphologyEx(as_grey(drawing)[0], cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
     contour = np.square(np.square(step * np.float32(1 / max(6 * steep, LEAST_STEP))))
-    gain = strength * (1 + left * contour) / (1 + contour)
-    return np.concatenate([drawing + np.tensordot(strength * FROM_CHROMA, chroma, 1), gain[None]])
+    fused = np.empty((4, *contour.shape), np.float32)
+    np.matmul(np.float32(strength) * FROM_CHROMA, chroma.swapaxes(0, 1), out=fused[:3].swapaxes(0, 1))
+    fused[:3] += drawing
+    np.divide(strength * (1 + left * contour), 1 + contour, out=fused[3])
+    return fused
 
 
 def fuser_settings(strength: float, enlargement: Enlargement, share: float, *, builtin: bool) -> Planes:
@@ -68,9 +71,9 @@ def _keep_dark(fused: Planes, drawing: Planes) -> None:
 
 def compose(fused: Planes, fine: Planes) -> Planes:
     """The picture at full size, from the fuser's answer and the texture's luma, which is used up."""
-    planes = resize(fused[:3], size_of(fine))
+    planes = doubled(fused[:3])
     pairs_of_rows = fine.reshape(len(fused[3]), 2, -1)
-    pairs_of_rows *= fused[3].repeat(2, axis=1)[:, None]
+    pairs_of_rows *= cv2.merge([fused[3]] * 2).reshape(len(fused[3]), 1, -1)
     planes += fine
     return planes
 
@@ -114,7 +117,7 @@ class BandModel(Model):
         region: Region,
         controls: Controls,
         surface: str | None,
-    ) -> Planes:
+    ) -> Painted:
         style, wear = self.style, enlargement.wear
         strength = controls.texture * style.laying(surface).strength * (style.worn_strength if wear else 1)
         halved = self.drawing(enlargement, region.cells(2), 2, controls)
@@ -126,43 +129,44 @@ class BandModel(Model):
             fused = _evenly_fused(halved, texture[1], strength, _steep(enlargement, share), style.on_contours)
         _keep_dark(fused, halved)
         planes = compose(fused, texture[0])
-        if enlargement.scale < HALVING_SCALE:
-            planes += self.drawing(enlargement, region, 1, controls) - resize(halved, region.size)
-        return planes
+        if enlargement.scale >= HALVING_SCALE:
+            return Painted(planes, partial(self._source, enlargement, controls, halved, region, 2))
+        whole = self.drawing(enlargement, region, 1, controls)
+        planes += whole
+        planes -= doubled(halved)
+        return Painted(planes, partial(self._source, enlargement, controls, whole, region, 1))
 
-    def plain(self, enlargement: Enlargement, region: Region, controls: Controls) -> Planes:
-        controls = controls._replace(texture=0)
-        if enlargement.scale < HALVING_SCALE:
-            return self.drawing(enlargement, region, 1, controls)
-        return resize(self.drawing(enlargement, region.cells(2), 2, controls), region.size)
+    def plain(self, enlargement: Enlargement, region: Region, controls: Controls) -> Painted:
+        controls, cell = controls._replace(texture=0), 1 if enlargement.scale < HALVING_SCALE else 2
+        drawing = self.drawing(enlargement, region.cells(cell), cell, controls)
+        source = partial(self._source, enlargement, controls, drawing, region, cell)
+        return Painted(drawing if cell == 1 else doubled(drawing), source)
 
-    def drawing(self, enlargement: Enlargement, region: Region, cell: int, controls: Controls) -> Planes:
-        """The drawing as it is shown, with one sample per `cell` output pixels."""
-        return self._finished(
-            partial(enlargement.drawing, cell=cell),
-            enlargement.scale / cell,
-            enlargement.wear,
-            controls,
-            region,
-        )
-
-    def source(self, enlargement: Enlargement, controls: Controls, region: Region) -> Planes:
+    def _source(
+        self,
+        enlargement: Enlargement,
+        controls: Controls,
+        drawing: Planes,
+        window: Region,
+        cell: int,
+        region: Region,
+    ) -> Planes:
+        """A region of the input without its wear, given the `drawing` over a window of the output."""
         given = enlargement.given(region)
         if not enlargement.wear:
             return given
         # With its edges steepened, or projection would take some of that back and leave rings.
-        size = enlargement.upscaled.size
-        read = partial(resample, enlargement.upscaled.read, size, size)
-        plain = partial(
-            self._finished, read, self.geometry.factor, enlargement.wear, controls._replace(texture=0)
+        repaired = shrink_cells(
+            drawing, window.cells(cell), cell, enlargement.size, enlargement.source_size, region
         )
-        repaired = resample(plain, size, enlargement.source_size, region)
+        if invention := controls.texture * self.style.invention:
+            repaired -= invention * enlargement.shrunk_invention(region)
         # A repair is a guess, and is worth less the less the wear is magnified.
         return given + min(math.log(enlargement.scale, REPAIRED_SCALE), 1) * (repaired - given)
 
-    def _finished(self, read: Reader, scale: float, wear: Wear, controls: Controls, region: Region) -> Planes:
-        """From the upscaler's planes at `scale` times the input's size."""
-        style = self.style
-        sigma, invention = max(style.edge_width * scale, LEAST_SIGMA), controls.texture * style.invention
-        amount = controls.sharpen * (style.worn_steepening if wear else style.steepening)
-        return steepened(read, region, sigma, amount, invention, style.overshoot)
+    def drawing(self, enlargement: Enlargement, region: Region, cell: int, controls: Controls) -> Planes:
+        """The drawing as it is shown, with one sample per `cell` output pixels."""
+        style, read = self.style, partial(enlargement.drawing, cell=cell)
+        sigma = max(style.edge_width * enlargement.scale / cell, LEAST_SIGMA)
+        amount = controls.sharpen * (style.worn_steepening if enlargement.wear else style.steepening)
+        return steepened(read, region, sigma, amount, controls.texture * style.invention, style.overshoot)

@@ -77,6 +77,13 @@ class Enlargement:
     def bicubic(self, region: Region) -> Planes:
         return resample(self.given, self.source_size, self.size, region)
 
+    def shrunk_invention(self, region: Region) -> Planes | float:
+        """What the upscaler's fourth plane, if it has one, adds to a region of the input."""
+        planes = resample(
+            lambda part: self.upscaled.read(part)[3:], self.upscaled.size, self.source_size, region
+        )
+        return planes if len(planes) else 0
+
     def drawing(self, region: Region, cell: int = 1, depth: int | None = None) -> Planes:
         """The upscaler's result, or its first `depth` planes, with one sample per `cell` output pixels."""
         return resample(

@@ -5,7 +5,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from impasto.methods.texture.enlargement import Enlargement
-from impasto.methods.texture.model import Controls, Model
+from impasto.methods.texture.model import Controls, Model, Painted
 from impasto.methods.texture.patches import Descriptors, Levels, Patching
 from impasto.methods.texture.style import Laying
 from impasto.raster.planes import Planes
@@ -56,11 +56,10 @@ class FeatureModel(Model):
         region: Region,
         controls: Controls,
         surface: str | None,
-    ) -> Planes:
-        plain = self.plain(enlargement, region, controls)
-        return plain + controls.texture * (
-            self.networks["fuser"](enlargement.drawing(region), *texture) - plain
-        )
+    ) -> Painted:
+        plain, source = self.plain(enlargement, region, controls)
+        fused = self.networks["fuser"](enlargement.drawing(region), *texture)
+        return Painted(plain + controls.texture * (fused - plain), source)
 
-    def plain(self, enlargement: Enlargement, region: Region, controls: Controls) -> Planes:
-        return enlargement.bicubic(region)
+    def plain(self, enlargement: Enlargement, region: Region, controls: Controls) -> Painted:
+        return Painted(enlargement.bicubic(region), enlargement.given)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from impasto.methods.texture.enlargement import Enlargement, LearnedUpscaler
 from impasto.methods.texture.patches import Descriptors, Levels, Patching
 from impasto.methods.texture.style import Laying, Style
-from impasto.raster.planes import Pixels, Planes
+from impasto.raster.planes import Pixels, Planes, Reader
 from impasto.raster.region import Region, Size
 from impasto.raster.wear import CLEAN, Wear
 
@@ -30,6 +30,14 @@ class Controls(NamedTuple):
 
     texture: float = 1
     sharpen: float = 1
+
+
+class Painted(NamedTuple):
+    """A window of the output, before it is projected."""
+
+    planes: Planes
+    source: Reader
+    """What it must shrink back to: the input or, if that is worn, what it was before."""
 
 
 @dataclass(frozen=True)
@@ -83,10 +91,6 @@ class Model(ABC):
         """The upscaler's result for a part of a picture."""
         return self.networks["upscaler"](planes)
 
-    def source(self, enlargement: Enlargement, controls: Controls, region: Region) -> Planes:
-        """What a result must shrink back to: the input or, if that is worn, what it was before."""
-        return enlargement.given(region)
-
     @abstractmethod
     def patching(self, scale: float, wear: Wear) -> Patching: ...
 
@@ -119,9 +123,9 @@ class Model(ABC):
         region: Region,
         controls: Controls,
         surface: str | None,
-    ) -> Planes:
+    ) -> Painted:
         """Eq. 3: the picture, from the input and the texture of references or of a built-in `surface`."""
 
     @abstractmethod
-    def plain(self, enlargement: Enlargement, region: Region, controls: Controls) -> Planes:
+    def plain(self, enlargement: Enlargement, region: Region, controls: Controls) -> Painted:
         """The picture with nothing invented: what `fuse` gives for a texture of 0."""

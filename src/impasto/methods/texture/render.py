@@ -8,16 +8,22 @@ import numpy as np
 
 from impasto.methods.texture.atlas import Atlas
 from impasto.methods.texture.enlargement import Enlargement
-from impasto.methods.texture.model import Controls, Model
+from impasto.methods.texture.model import Controls, Model, Painted
 from impasto.methods.texture.protection import Protection
-from impasto.raster.planes import Planes
-from impasto.raster.project import projected
+from impasto.raster.planes import Planes, Reader
+from impasto.raster.project import project, window_of
 from impasto.raster.region import Region
+from impasto.raster.resample import shrink_cells
 
 if TYPE_CHECKING:
     from impasto.methods.texture.references.detail import Detail
 
 POOLING = 8  # Fusers pool this many pixels a side, so their windows must lie on that grid.
+
+
+def _blended(first: Reader, second: Reader, weight: Reader, region: Region) -> Planes:
+    planes = first(region)
+    return planes + weight(region) * (second(region) - planes)
 
 
 @dataclass(frozen=True)
@@ -33,29 +39,34 @@ class TexturePainter:
     details: tuple["Detail", ...] = ()
 
     def __call__(self, block: Region) -> Planes:
-        enlargement, margin = self.enlargement, self.model.geometry.fuser_margin
-        if self.model.projects:
-            # The margins can overlap: the fuser's error at a window's edge is too fine to affect projection.
-            source = partial(self.model.source, enlargement, self.controls), enlargement.source_size
-            return projected(self._unprojected, block, enlargement.size, *source, least_margin=margin)
-        window = block.grown(margin) & enlargement.size.region
-        return self._unprojected(window)[:, *block.within(window)]
+        size, source_size = self.enlargement.size, self.enlargement.source_size
+        margin = self.model.geometry.fuser_margin
+        if not self.model.projects:
+            window = block.grown(margin) & size.region
+            return self._unprojected(window).planes[:, *block.within(window)]
+        # The margins can overlap: the fuser's error at a window's edge is too fine to affect projection.
+        window = window_of(block, size, source_size, margin)
+        planes, source = self._unprojected(window)
+        return project(planes, window, block, size, source, source_size)
 
-    def _unprojected(self, region: Region) -> Planes:
+    def _unprojected(self, region: Region) -> Painted:
         window = region.cells(POOLING).scaled(POOLING)
-        planes = self._textured(window)
+        planes, source = self._textured(window)
         if self.details:
             invented = np.full(planes.shape[1:], self.atlas is not None, np.float32)
             for detail in self.details:
                 detail.lay(planes, window, invented)
-        return planes[:, *region.within(window)]
+        return Painted(planes[:, *region.within(window)], source)
 
-    def _textured(self, window: Region) -> Planes:
+    def _textured(self, window: Region) -> Painted:
         model, enlargement, atlas = self.model, self.enlargement, self.atlas
         if atlas is None:
             return model.plain(enlargement, window, self.controls)
         texture = atlas.transfer(atlas.match(enlargement, window, self.seed), window)
-        planes = model.fuse(enlargement, texture, window, self.controls, atlas.surface)
+        planes, source = model.fuse(enlargement, texture, window, self.controls, atlas.surface)
         if self.protection and (weight := self.protection.weight(window, enlargement.size)) is not None:
-            planes += weight * (model.plain(enlargement, window, self.controls) - planes)
-        return planes
+            plain = model.plain(enlargement, window, self.controls)
+            planes += weight * (plain.planes - planes)
+            shrunk = partial(shrink_cells, weight, window, 1, enlargement.size, enlargement.source_size)
+            source = partial(_blended, source, plain.source, shrunk)
+        return Painted(planes, source)
