@@ -3,10 +3,11 @@
 import logging
 import re
 import struct
+from collections import Counter
 
 import numpy as np
 import pytest
-from helpers import largest_gap, run_measured, save, small
+from helpers import decibels, largest_gap, painting, run_measured, save, small
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
@@ -68,6 +69,24 @@ def test_a_jpeg_with_a_stretch_twice_is_refused(jpeg):
     jpeg.write_bytes(content[:-300] + content[-700:])
     with pytest.raises(impasto.InputError, match="damaged"):
         open_scan(jpeg)
+
+
+def test_most_slight_damage_that_would_show_is_refused_or_named(here):
+    path, random = save(here / "a.jpg", painting(), quality=90), np.random.default_rng(0)
+    content, sound = path.read_bytes(), open_scan(path)
+    assert not sound.notices
+    outcomes = Counter()
+    for start in random.integers(1000, len(content) - 1000, 60):
+        path.write_bytes(content[:start] + content[start + 4 :])
+        try:
+            scan = open_scan(path)
+        except impasto.InputError:
+            outcomes["refused"] += 1
+            continue
+        if decibels(scan.pixels(), sound.pixels()) < 25:
+            outcomes[re.search("jump|left over|$", " ".join(scan.notices))[0] or "missed"] += 1
+    assert min(outcomes["jump"], outcomes["left over"]) > 0
+    assert outcomes["missed"] < outcomes.total() / 4
 
 
 def test_a_progressive_jpeg_that_stops_between_scans_is_refused(here):

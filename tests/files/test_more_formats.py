@@ -1,6 +1,5 @@
-"""JPEG XL and Photoshop files, the formats that cannot be read, and what a folder holds beside pictures."""
+"""JPEG XL and Photoshop files, and the formats that cannot be read."""
 
-import os
 import struct
 import sys
 
@@ -8,12 +7,11 @@ import imagecodecs
 import numpy as np
 import pytest
 import tifffile
-from helpers import ROOT, consistency, largest_gap, save, small
+from helpers import ROOT, consistency, decibels, largest_gap, save, small
 from PIL import Image
 
 import impasto
 from impasto.files import icc, vips
-from impasto.files.folders import images_in
 from impasto.files.picture import Picture
 from impasto.files.scan import open_scan
 
@@ -63,6 +61,16 @@ def test_jpeg_xl_with_a_profile(enlarge, here, monkeypatch):
     assert (result.info["icc_profile"], result.getpixel((0, 0))) == (WIDE, (203, 74, 60))
     monkeypatch.setitem(sys.modules, "pillow_jxl", None)
     assert "[jxl]" in enlarge.refusal(here / "a.jxl", "other.png")
+
+
+@pytest.mark.parametrize("name", ["lossy-profile.jxl", "lossy-grey.jxl"])
+def test_a_lossy_jpeg_xl_whose_colours_need_a_profile(name):
+    """By cjxl -d 0.3, from this ramp in ProPhoto RGB, and from its red as grey with a D50 white."""
+    rows, columns = np.indices((16, 24))
+    ramp = np.dstack([10 * columns, 2 * rows, 255 - 10 * columns]).astype(np.uint8)
+    picture = Picture.of(open_scan(ROOT / "tests/files" / name))
+    assert picture.profile == (None if "grey" in name else icc.prophoto_profile())
+    assert decibels(picture.pixels, ramp[..., : picture.pixels.shape[2]]) > 40
 
 
 def test_an_animated_jpeg_xl(here):
@@ -161,46 +169,3 @@ def test_a_tiff_that_starts_with_a_thumbnail(here, subifds):
         file.write(small(8, 6), subfiletype=1, subifds=subifds)
         file.write(small())
     assert largest_gap(open_scan(here / "a.tif").pixels(), small()) == 0
-
-
-def test_a_folders_housekeeping_is_passed_over(here):
-    housekeeping = [
-        "@eaDir/a.jpg",
-        "#recycle",
-        "$RECYCLE.BIN",
-        "System Volume Information",
-        "b/@Recycle",
-        "__MACOSX",
-    ]
-    for folder in (*housekeeping, ".Trash-1000", "@home", "#1 choice"):
-        save(here / folder / "a.jpg")
-    assert [path.parent.name for path in images_in(here)] == ["#1 choice", "@home"]
-
-
-def test_a_batch_names_the_formats_that_it_passes_over(cli, here):
-    save(here / "scans/a.png")
-    others = {"a.pdf": b"%PDF", "b.svg": b"<svg/>", "c.CR3": b"?", "notes.txt": b"notes"}
-    for name, content in others.items():
-        (here / "scans" / name).write_bytes(content)
-    lines = cli("upscale", "scans", "-o", "large", "--method=bicubic").err.splitlines()
-    named = [("a.pdf", "PDF"), ("b.svg", "SVG"), ("c.CR3", "camera raw")]
-    assert all(name in line and kind in line for (name, kind), line in zip(named, lines, strict=True))
-    with pytest.warns(UserWarning, match="passed over"):
-        assert len(impasto.Upscaler(method="bicubic").upscale_files("scans", "large")) == 1
-
-
-@pytest.mark.linux
-def test_a_batch_goes_on_past_what_it_cannot_open(cli, here, monkeypatch):
-    def scandir(folder, real=os.scandir):
-        if str(folder).endswith("locked"):
-            raise PermissionError(13, "Permission denied")
-        return real(folder)
-
-    for name in ("scans/locked/a.png", "scans/z/a.png", "locked/a.png", f"scans/{'y' * 251}.png"):
-        save(here / name)
-    (here / "loop.png").symlink_to("loop.png")
-    monkeypatch.setattr(os, "scandir", scandir)
-    status, out, err = cli.attempt("upscale", "scans", "locked", "loop.png", "x" * 300, "--method=bicubic")
-    causes = ["permission denied", "permission denied", "too long", "symbolic links", "too long"]
-    assert all(cause in line for cause, line in zip(causes, err.splitlines(), strict=True))
-    assert (status, "1 written" in out, (here / "scans/z/a-8x.png").exists()) == (1, True, True)

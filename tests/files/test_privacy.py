@@ -105,6 +105,14 @@ def test_all_keeps_everything_in_its_own_type(photograph):
     assert Image.open("out.jpg").getexif().get_ifd(IFD.Exif)[Base.DateTimeOriginal] == DATE
 
 
+def test_a_pyramid_holds_its_metadata_once(photograph):
+    """exiftool knows only baseline TIFF, and so faults any that is deflated or tiled."""
+    impasto.upscale_file(photograph, "out.tif", 12, method="bicubic", pyramid=True)
+    with tifffile.TiffFile("out.tif") as file:
+        assert ["XMP" in page.tags for page in file.pages] == [True, False, False]
+    assert exiftool("out.tif")[0]["ExifTool:Validate"] == "4 Warnings"  # Compression, and three strip tags.
+
+
 def test_an_output_with_other_metadata_is_not_done(cli, photograph):
     job = "upscale", photograph, "-o", "out.jpg", "--method=bicubic"
     cli(*job, "--metadata=all")

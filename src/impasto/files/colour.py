@@ -134,7 +134,7 @@ def prepared(image: vips.Image) -> Colours:
         return Colours(
             vips.with_fields(_mapped(image, icc.linear_to_srgb), {vips.PROFILE: twin}), notices, profile
         )
-    wide = icc.matrix_profile("Compatible with ProPhoto RGB", *icc.PROPHOTO) if image.bands >= 3 else None
+    wide = icc.prophoto_profile() if image.bands >= 3 else None
     notices.append(f"converted from nearly linear light to {'ProPhoto RGB' if wide else 'sRGB grey'}")
     return Colours(convert(image, wide, is_16bit=image.format == "ushort"), notices, None)
 

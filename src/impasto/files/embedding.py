@@ -49,6 +49,8 @@ def _png_texts(metadata: Metadata, packet: bytes) -> bytes:
 
 def fields(metadata: Metadata, format: Format) -> vips.Fields:
     """What libvips is to write."""
+    if format == formats.TIFF:  # libvips would repeat the XMP in each level of a pyramid.
+        return {}
     packet, iim = xmp.serialise(metadata.packet), None
     if format == formats.JPEG:
         packet = xmp.padded(packet, len(packet) + JFIF_BYTES)
@@ -87,10 +89,10 @@ def _complete_png(file: IO[bytes], metadata: Metadata, packet: bytes) -> None:
 
 def _complete_tiff(file: IO[bytes], metadata: Metadata) -> None:
     tags = _with_required(metadata.tags)
+    tags[exif.MAIN, Base.XMLPacket] = exif.Tag(exif.BYTE, xmp.serialise(metadata.packet))
     if iim := iptc.serialise(metadata.records):
         tags[exif.MAIN, Base.IPTCNAA] = exif.Tag(exif.LONG, iim + bytes(-len(iim) % 4))
-    if tags:
-        exif.add_to(file, tags)
+    exif.add_to(file, tags)
 
 
 def _complete_webp(file: IO[bytes]) -> None:

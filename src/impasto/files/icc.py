@@ -96,6 +96,20 @@ def srgb_profile(*, grey: bool) -> bytes:
     )
 
 
+def prophoto_profile() -> bytes:
+    return matrix_profile("Compatible with ProPhoto RGB", *PROPHOTO)
+
+
+@cache
+def _srgb_to_prophoto() -> NDArray[np.float64]:
+    return _colourants(SRGB_CHROMATICITIES) @ np.linalg.inv(_colourants(PROPHOTO[1]))
+
+
+def linear_srgb_to_prophoto(linear: NDArray[np.floating]) -> NDArray[np.floating]:
+    """Channels come last. Values below 0 and above 1 stand for colours outside sRGB."""
+    return (linear @ _srgb_to_prophoto()).clip(0, 1) ** PROPHOTO[0]
+
+
 def stated_profile(gamma: float | None, chromaticities: Sequence[float], *, grey: bool) -> bytes | None:
     """The profile for a gamma and chromaticities, or None where browsers take the picture for sRGB."""
     usual_primaries = grey or np.allclose(chromaticities, SRGB_CHROMATICITIES, atol=0.002)

@@ -4,15 +4,20 @@ libjpeg fills in missing data with grey. It warns, but only once for a file, and
 the last rows. So the data is tested by experiment: bytes added after its end must change nothing.
 """
 
+import math
 import re
 import struct
 from collections.abc import Callable
 from itertools import product
 
+import numpy as np
+from numpy.typing import NDArray
+
 from impasto.errors import InputError
 from impasto.files import colour, iptc, vips
 from impasto.files.containers import END_OF_IMAGE, START_OF_SCAN, Segment, jpeg_segments
 from impasto.files.decode import MAX_HELD_PIXELS, Decoded, check_size, from_libvips
+from impasto.files.decoders.jpeg_steps import first_step
 from impasto.files.snapshot import Snapshot
 from impasto.raster.region import Size
 
@@ -25,7 +30,9 @@ EXTENDED_XMP = b"http://ns.adobe.com/xmp/extension/\0"
 RESTART = re.compile(rb"\xff[\xd0-\xd7]")
 FILLER = bytes(range(0xA5, 0xC5))
 LEFT_OVER = 64  # So many varied bytes past the last block are picture data, and not a camera's padding.
+SPARE = 3  # A sound file needs all but its last byte or two, unless a camera has padded it.
 MAX_SCANS = 500  # Each costs a pass over the whole picture, and can be a few bytes long.
+MAX_COLUMNS = 64
 HARMLESS = re.compile(r"(\d+) extraneous bytes|Invalid SOS parameters")
 MISSING = "the file is damaged (part of its picture data is missing); get a whole copy"
 
@@ -47,11 +54,14 @@ def _with_filler(data: bytes) -> bytes:
     return b"".join(interval.rstrip(b"\xff") + end for interval, end in zip(intervals, ends, strict=True))
 
 
-def _fingerprint(content: bytes, fail_on: str = "none") -> list[list[float]]:
-    """The sum of each channel, and of its squares."""
+def _fingerprint(content: bytes, fail_on: str = "none") -> NDArray[np.float32]:
+    """The picture, averaged across into a few columns and hardly rounded."""
     with vips.quietly():  # Its warnings are about the experiment, and not about the user's file.
-        figures = vips.load(content, fail_on=fail_on, access="sequential", unlimited=True).stats().tolist()
-    return [row[2:4] for row in figures]
+        image = vips.load(content, fail_on=fail_on, access="sequential", unlimited=True)
+        run = 16 * math.ceil(image.width / 16 / MAX_COLUMNS)
+        means = vips.to_array((image.cast("ushort") << 8).shrinkh(run, ceil=True))
+        del image  # It warns as it closes.
+    return np.divide(means, 256, dtype=np.float32)
 
 
 def _has_every_coefficient(frame: Segment, scans: list[Segment]) -> bool:
@@ -73,7 +83,8 @@ def _check_header(frame: Segment, scans: list[Segment]) -> None:
         raise InputError(MISSING)  # Each block takes at least a bit.
 
 
-def _check_data(segments: list[Segment], frame: Segment, last: Segment) -> None:
+def _check_data(segments: list[Segment], frame: Segment, last: Segment) -> str | None:
+    """Raise for certain damage. Returns a notice for likely damage."""
     plain, is_left_over = _rebuilt(segments, lambda data: data), False
     try:
         picture = _fingerprint(plain, "warning")
@@ -83,7 +94,7 @@ def _check_data(segments: list[Segment], frame: Segment, last: Segment) -> None:
         picture = _fingerprint(plain)
         is_left_over = int(warning[1] or 0) >= LEFT_OVER and bytes(LEFT_OVER // 2) + b"\xff" not in plain
     if frame.marker >= FIRST_ARITHMETIC:  # That coding may rightly end before its last block does.
-        return
+        return None
 
     def is_whole_without(count: int) -> bool:
         """Whether the picture needs neither that many of the last bytes nor any filler."""
@@ -91,16 +102,21 @@ def _check_data(segments: list[Segment], frame: Segment, last: Segment) -> None:
             each._replace(data=each.data[: len(each.data) - count]) if each is last else each
             for each in segments
         ]
-        return _fingerprint(_rebuilt(cut, _with_filler)) == picture
+        return np.array_equal(_fingerprint(_rebuilt(cut, _with_filler)), picture)
 
     # Zeros at the end are all data or all padding. If only some are needed, they stand in for missing data.
     zeros = len(last.data) - len(last.data.rstrip(b"\0"))
     if not is_whole_without(0) or (zeros > 4 and is_whole_without(2) and not is_whole_without(zeros - 2)):
         raise InputError(MISSING)
-    is_varied = len(set(last.data.rstrip(b"\0")[-LEFT_OVER:])) > LEFT_OVER // 2
-    if is_left_over or (is_varied and is_whole_without(zeros + LEFT_OVER)):
-        # The decoder lost its place, and so came to the last block too soon.
+    # A decoder that loses its place may come to the last block too soon.
+    content = last.data.rstrip(b"\0\xff")
+    padding, is_varied = len(last.data) - len(content), len(set(content[-LEFT_OVER:])) > LEFT_OVER // 2
+    has_spare = len(content) > LEFT_OVER and is_whole_without(padding + SPARE)
+    if is_left_over or (has_spare and is_varied and is_whole_without(padding + LEFT_OVER)):
         raise InputError("the file is damaged (picture data is left over); if it looks right, save it as PNG")
+    if row := first_step(picture, 8 * max(sampling & 0xF for sampling in frame.body[7::3])):
+        return f"it may be damaged, since its colours jump at row {row}; look at it closely"
+    return "it may be damaged, since a few bytes are left over; look at it closely" if has_spare else None
 
 
 def _bodies(segments: list[Segment], marker: int, prefix: bytes = b"") -> list[bytes]:
@@ -134,10 +150,12 @@ def decode(file: Snapshot, limit: int) -> Decoded:
     _check_header(frame, scans)
     if not (has_end or (frame.marker < FIRST_ARITHMETIC and _has_every_coefficient(frame, scans))):
         raise InputError(MISSING)
-    _check_data(segments, frame, scans[-1])
+    suspicion = _check_data(segments, frame, scans[-1])
 
     image = decoded.image
-    notices = [] if has_end else ["it has no end marker, but its picture is whole"]
+    notices = [suspicion] if suspicion else []
+    if not has_end:
+        notices.append("it has no end marker, but its picture is whole")
     if _bodies(segments, APP2, b"ICC_PROFILE\0") and not vips.field(image, vips.PROFILE):
         notices.append(colour.DAMAGED_PROFILE)
     comment = b"\n".join(_bodies(segments, COMMENT)).decode("utf-8", "replace").replace("\0", "")
