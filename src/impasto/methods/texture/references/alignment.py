@@ -25,8 +25,9 @@ Floats = NDArray[Any]
 
 MIN_MAGNIFICATION = 1.3
 MIN_SIDE = 16  # Of the part that agrees, in input pixels. Smaller ones could agree by chance.
-MIN_CORRELATION = 0.75
-MIN_SIGNIFICANCE = 20  # Look-alikes in mirrored paintings reach 14, and few true places stay under 25.
+MIN_CORRELATION = 0.75  # It keeps out a good copy, whose many samples would make it significant.
+SMALL_PART, MIN_SMALL_CORRELATION = 64**2, 0.6  # It may hold only faint detail, which a JPEG spoils.
+MIN_SIGNIFICANCE = 20  # Look-alikes in mirrored paintings reach 16, and few true places stay under 25.
 DIRECTIONS = 12
 MAX_SAMPLES = 500**2  # A larger part is compared at a lower resolution.
 FITTED_SAMPLES = 30_000  # Enough for a dozen unknowns.
@@ -167,11 +168,12 @@ class _Comparison:
         self._reliefs = ours, theirs
 
     @property
-    def correlation(self) -> float:
-        return _correlation(*self._reliefs, self.trust)
+    def agrees(self) -> bool:
+        samples, correlation = self.trust.sum(), _correlation(*self._reliefs, self.trust)
+        least = MIN_SMALL_CORRELATION if samples < SMALL_PART else MIN_CORRELATION
+        return samples >= MIN_SIDE**2 and correlation >= least and self._significance() >= MIN_SIGNIFICANCE
 
-    @property
-    def significance(self) -> float:
+    def _significance(self) -> float:
         """How far beyond chance they agree, in the direction in which they agree least.
 
         One straight edge is much like another. Only the right place also matches along it.
@@ -254,8 +256,7 @@ def align(scan: Scan, guess: Matrix, picture: Picture, size: Size, spool: Spool)
     except (_RanOff, np.linalg.LinAlgError):
         return None
     trust = _blur(_eroded(comparison.trust), 0.6)
-    agrees = comparison.correlation >= MIN_CORRELATION and comparison.significance >= MIN_SIGNIFICANCE
-    if not (agrees and comparison.trust.sum() >= MIN_SIDE**2 and trust.max() > 0.5):
+    if not (comparison.agrees and trust.max() > 0.5):
         return None
 
     left, top, width, height = cv2.boundingRect((trust > 0.5).astype(np.uint8))

@@ -64,7 +64,7 @@ def locate(reference: Landmarks, picture: Landmarks) -> Matrix | None:
     agree = np.abs(turns / turns[:, None] - 1) < 0.35
     agree &= np.abs(turns[:, None] * (source - source[:, None]) - spans) <= 0.25 * np.abs(spans)
     chosen = agree[agree.sum(axis=1).argmax()] if len(turns) else []
-    if len(np.unique(target[chosen])) < MIN_AGREEING:
+    if len(set(target[chosen].tolist())) < MIN_AGREEING:
         return None
     tolerance = 0.75 * float(np.median(theirs[chosen, 2]))
     similarity, _ = cv2.estimateAffinePartial2D(

@@ -1,54 +1,60 @@
 """Find small close-ups in a picture by trying every place, size and turn.
 
 A close-up of a twentieth of the width covers too few of the input's pixels to share landmarks with it.
-So a coarse disc from its middle is correlated with the whole picture, and the best places are fitted finely.
+So a very coarse disc from its middle is correlated with the whole picture. The likeliest places then go
+through rounds, each of which fits fewer of them more finely.
 """
 
 import math
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from impasto.raster.geometry import Matrix, shift, stretch, warp
+from impasto.methods.texture.references.squares import (
+    SIZE_STEP,
+    Places,
+    Pyramid,
+    evened,
+    grid,
+    moved,
+    resized,
+    sampled,
+    similarities,
+)
+from impasto.raster.geometry import Matrix, shift, stretch
 from impasto.raster.opencv import cv2
 from impasto.raster.planes import Pixels, Plane
 from impasto.raster.region import Size
 
 PATTERN = 40  # Samples a side that are kept of a close-up's central square.
-SQUARE = 14  # That square's side while the whole picture is searched.
-RADIUS = 6
-TURNS = np.linspace(0, 2 * math.pi, 28, endpoint=False)
-SIZE_STEP = 1.12
+SQUARE = 10  # That square's side while the whole picture is searched.
+MIDDLE = (SQUARE - 1) / 2 * (1 + 1j)
+DISC = np.hypot(*grid(SQUARE)[:2]).reshape(SQUARE, SQUARE) < 0.52
+TURNS = np.exp(2j * np.pi * np.arange(24) / 24)
 SMALLEST = 1 / 32  # The square of a 3:2 close-up that covers a twentieth of the picture's width.
 LEAST_SIDE = 18  # In the picture's pixels. Fewer could agree by chance.
-MOST_PLACES = 400_000  # At one size. It binds only a very tall picture.
-PLACES_AT_ONCE = 8192
-FITTED = 32
-MIN_LIKENESS = 0.62
+MOST_PLACES = 200_000  # At one size. It binds only a very tall picture.
+PLACES_AT_ONCE = 2048
+PEAKS = 1000  # At one size.
+ROUNDS = ((2000, 11), (600, 13), (200, 16), (60, 20), (24, 24), (24, 24), (24, 24))
+"""How many places each round fits, and with how many samples a side."""
+DAMPING = 0.7  # Whole steps overshoot in a worn picture.
+MIN_LIKENESS = 0.45  # Nine in ten wrong places stay under 0.52, and nine in ten right ones pass 0.6.
 CLOSE = 0.1
-CONTENDERS = 4
-DISC = [
-    (y, x) for y, x in np.ndindex(2 * RADIUS + 1, 2 * RADIUS + 1) if math.hypot(x - RADIUS, y - RADIUS) < 6.5
-]
-UNTIL = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 1e-3)
+CONTENDERS = 3
 
 Pattern = NDArray[np.uint8]
 
 
-class _Match(NamedTuple):
-    likeness: float
-    side: float
-    """Of the square, in the picture's pixels."""
-    to_picture: Matrix
-    """From the square, whose centre is 0 and whose side is 1."""
+class _Matches(NamedTuple):
+    likeness: NDArray[np.float32]
+    places: Places
 
-
-def _resized(plane: NDArray[np.generic], size: Size) -> Plane:
-    resized = cv2.resize(plane.astype(np.float32, copy=False), size, interpolation=cv2.INTER_AREA)
-    return np.asarray(resized, np.float32)
+    def best(self, count: int) -> "_Matches":
+        order = np.argsort(-self.likeness)[:count]
+        return _Matches(self.likeness[order], self.places[order])
 
 
 def _full_range(grey: Plane) -> Plane:
@@ -58,114 +64,96 @@ def _full_range(grey: Plane) -> Plane:
 def pattern_of(sketch: Pixels) -> Pattern:
     side = min(sketch.shape[:2])
     top, left = ((length - side) // 2 for length in sketch.shape[:2])
-    square = _resized(sketch[top : top + side, left : left + side, 0], Size(PATTERN, PATTERN))
+    square = resized(sketch[top : top + side, left : left + side, 0], Size(PATTERN, PATTERN))
     return _full_range(square).round().astype(np.uint8)
 
 
-def _evened(grey: Plane) -> Plane:
-    """Fine detail at one strength everywhere, so that neither light nor a single edge decides a match."""
-    band = cv2.GaussianBlur(grey, (0, 0), 0.65) - cv2.GaussianBlur(grey, (0, 0), 1.8)
-    return band / np.sqrt(cv2.GaussianBlur(band * band, (0, 0), 2) + 0.02)
-
-
-def _from_square(side: int) -> Matrix:
-    """To the samples of an array that holds it."""
-    return shift((side - 1) / 2, (side - 1) / 2) @ np.diag([side, side, 1])
-
-
-def _turn(angle: float, scale: float = 1) -> Matrix:
-    cosine, sine = scale * math.cos(angle), scale * math.sin(angle)
-    return np.array([[cosine, -sine, 0], [sine, cosine, 0], [0, 0, 1]])
+def _square(pattern: Pattern, side: int) -> Plane:
+    return evened(resized(pattern, Size(side, side))[None])[0]
 
 
 def _discs(pattern: Pattern) -> Plane:
     """One row of unit length for each turn."""
-    square, size = _evened(_resized(pattern, Size(SQUARE, SQUARE))), Size(2 * RADIUS + 1, 2 * RADIUS + 1)
-    to_square = (_from_square(SQUARE) @ _turn(-turn, 1 / SQUARE) @ shift(-RADIUS, -RADIUS) for turn in TURNS)
-    discs = np.array([warp(square, each, size, cv2.INTER_CUBIC)[*np.transpose(DISC)] for each in to_square])
+    places = similarities(np.full(len(TURNS), MIDDLE), SQUARE / TURNS)
+    discs = sampled(_square(pattern, SQUARE), places, SQUARE, cv2.INTER_CUBIC)[:, DISC]
     return discs / (np.linalg.norm(discs, axis=1, keepdims=True) + 1e-6)
 
 
-def _patches(level: Plane, top: int, rows: int) -> Plane:
-    """One column for each place in some rows."""
-    width = level.shape[1] - 2 * RADIUS
-    return np.array([level[top + y : top + y + rows, x : x + width] for y, x in DISC]).reshape(len(DISC), -1)
+def _peaks(level: Plane, discs: Sequence[Plane]) -> Iterator[_Matches]:
+    """For each pattern, the places in a level that are more like it than their neighbours are."""
+    height, width = level.shape
+    # With the level's rows laid end to end, each sample of the disc is one run over all places.
+    offsets = np.array([row * width + column for row, column in np.argwhere(DISC)])
+    runs = np.lib.stride_tricks.sliding_window_view(level.ravel(), level.size - offsets[-1])
+    products = np.zeros((len(discs), level.size), np.float32)
+    for start in range(0, runs.shape[1], PLACES_AT_ONCE):
+        patches = runs[offsets, start : start + PLACES_AT_ONCE]
+        for own, turned in zip(products, discs, strict=True):
+            own[start : start + patches.shape[1]] = (turned @ patches).max(axis=0)
+    lengths = np.sqrt(cv2.filter2D(level * level, -1, DISC.astype(np.float32), anchor=(0, 0)).clip(min=0)) + 1
+    for own, turned in zip(products, discs, strict=True):
+        likeness = (own.reshape(height, width) / lengths)[: height - SQUARE + 1, : width - SQUARE + 1]
+        peaks = np.flatnonzero(likeness == cv2.dilate(likeness, np.ones((3, 3))))
+        tops, lefts = np.divmod(peaks[np.argsort(likeness.flat[peaks])[-PEAKS:]], likeness.shape[1])
+        turns = TURNS[(turned @ runs[offsets[:, None], tops * width + lefts]).argmax(axis=0)]
+        yield _Matches(likeness[tops, lefts], similarities(lefts + 1j * tops + MIDDLE, SQUARE * turns))
 
 
-def _likeness(level: Plane, discs: Plane) -> Plane:
-    """For each pattern and place, at its best turn."""
-    height, width = (length - 2 * RADIUS for length in level.shape)
-    found, step = np.empty((len(discs), height, width), np.float32), max(PLACES_AT_ONCE // width, 1)
-    for top in range(0, height, step):
-        patches = _patches(level, top, min(step, height - top))
-        lengths = np.sqrt(np.einsum("dp,dp->p", patches, patches)) + 1
-        for plane, turned in zip(found, discs, strict=True):
-            plane[top : top + step] = ((turned @ patches).max(axis=0) / lengths).reshape(-1, width)
-    return found
+def _rough_matches(pyramid: Pyramid, patterns: Sequence[Pattern]) -> Iterator[_Matches]:
+    size, discs = pyramid.size, [*map(_discs, patterns)]
+    least = max(size.width * SMALLEST, LEAST_SIDE, SQUARE * math.sqrt(size.area / MOST_PLACES))
+    found = [[_Matches(np.empty(0, np.float32), np.empty((0, 2, 3), np.float32))] for _ in patterns]
+    for level in pyramid.levels[round(math.log(least / SQUARE, SIZE_STEP)) :]:
+        if min(level.shape) >= SQUARE:
+            back = stretch(Size(*level.shape[::-1]), size)
+            for own, (likeness, places) in zip(found, _peaks(evened(level), discs), strict=True):
+                own.append(_Matches(likeness, moved(places, back)))
+    return (_Matches(*map(np.concatenate, zip(*own, strict=True))) for own in found)
 
 
-def _sides(size: Size) -> Iterator[float]:
-    side = max(size.width * SMALLEST, LEAST_SIDE, SQUARE * math.sqrt(size.area / MOST_PLACES))
-    while side <= min(size):
-        yield side
-        side *= SIZE_STEP
+def _fitted(pyramid: Pyramid, pattern: Pattern, places: Places, side: int) -> _Matches:
+    """One Gauss-Newton step for all places at once, and the likeness that each can expect after it.
+
+    The pattern's slopes serve every place, as in Baker and Matthews's inverse compositional method.
+    """
+    ours, theirs = _square(pattern, side), evened(pyramid.squares(places, side)).reshape(len(places), -1)
+    down, across = (side * slope.ravel() for slope in np.gradient(ours))
+    terms = np.vstack([across * grid(side), down * grid(side), ours.ravel()])
+    products = theirs @ terms.T
+    fit = products @ np.linalg.pinv(terms @ terms.T)
+    explained, gain = np.abs((fit * products).sum(axis=1)) / ((theirs**2).sum(axis=1) + 1), fit[:, -1]
+    steps = (DAMPING * fit[:, :-1] / gain.clip(min=0.3)[:, None]).reshape(-1, 2, 3)
+    return _Matches(np.sqrt(explained) * np.sign(gain), places - places[..., :2] @ steps)
 
 
-def _rough_matches(grey: Plane, side: float, discs: Plane) -> Iterator[tuple[int, _Match]]:
-    """The best few places of each pattern, at one size."""
-    size = Size(*grey.shape[::-1])
-    small = size.shrunk(side / SQUARE)
-    level, back = _evened(_resized(grey, small)), stretch(small, size)
-    for number, plane in enumerate(_likeness(level, discs)):
-        peaks = np.flatnonzero(plane == cv2.dilate(plane, np.ones((5, 5))))
-        for peak in peaks[np.argsort(plane.flat[peaks])[-FITTED // 3 :]]:
-            top, left = divmod(peak, plane.shape[1])
-            turn = TURNS[(discs[number] @ level[top:, left:][*np.transpose(DISC)]).argmax()]
-            to_picture = back @ shift(left + RADIUS, top + RADIUS) @ _turn(turn, SQUARE)
-            yield number, _Match(plane[top, left], side, to_picture)
+def _contenders(matches: _Matches) -> list[Places]:
+    """The best place and any others that come close to it. A crowd of them is only chance."""
+    chosen: list[Places] = []
+    for likeness, place in zip(*matches.best(len(matches.places)), strict=True):
+        is_new = all(np.abs(place - each).max() > math.hypot(*each[:, 0]) / 4 for each in chosen)
+        if is_new and likeness >= matches.likeness.max() - CLOSE:
+            chosen.append(place)
+    return chosen if matches.likeness.max() >= MIN_LIKENESS and len(chosen) <= CONTENDERS else []
 
 
-def _fitted(grey: Plane, pattern: Pattern, match: _Match) -> _Match:
-    side, margin = min(round(match.side), 32), 5
-    # Sampled finely and then averaged, as the pattern was.
-    size, fine = Size(side + 2 * margin, side + 2 * margin), math.ceil(match.side / side)
-    dense = Size(*(fine * length for length in size))
-    to_picture = match.to_picture @ np.linalg.inv(shift(margin, margin) @ _from_square(side))
-    around = _resized(warp(grey, to_picture @ stretch(dense, size), dense, cv2.INTER_CUBIC), size)
-    square, start = _resized(pattern, Size(side, side)), shift(margin, margin)[:2].astype(np.float32)
-    try:
-        likeness, moved = cv2.findTransformECC(
-            _evened(square), _evened(around), start, cv2.MOTION_AFFINE, UNTIL, np.ones(size, np.uint8), 1
-        )
-    except cv2.error:  # It ran off.
-        return match._replace(likeness=0)
-    return _Match(likeness, match.side, to_picture @ np.vstack([moved, (0, 0, 1)]) @ _from_square(side))
-
-
-def _contenders(matches: list[_Match]) -> list[_Match]:
-    """The best match, and those in other places that come close to it."""
-    chosen: list[_Match] = []
-    for match in sorted(matches, key=lambda match: -match.likeness):
-        least = max(MIN_LIKENESS, chosen[0].likeness - CLOSE if chosen else 0)
-        is_new = all(np.abs(match.to_picture - each.to_picture).max() > each.side / 4 for each in chosen)
-        if match.likeness >= least and is_new:
-            chosen.append(match)
-    return chosen[:CONTENDERS]
+def _places(pyramid: Pyramid, pattern: Pattern, matches: _Matches) -> list[Places]:
+    if not len(matches.places):
+        return []
+    for count, side in ROUNDS:
+        matches = _fitted(pyramid, pattern, matches.best(count).places, side)
+    return _contenders(matches)
 
 
 def search(
     sketch: Pixels, picture: Size, close_ups: Sequence[tuple[Pattern, Size]]
 ) -> Iterator[list[Matrix]]:
     """For each close-up, a few guesses at the way from its pixels to the picture's, best first."""
-    grey = _full_range(sketch[..., 0].astype(np.float32))
-    size = Size(*grey.shape[::-1])
-    discs = np.array([_discs(pattern) for pattern, _ in close_ups])
-    rough = defaultdict(list)
-    for side in _sides(size):
-        for number, match in _rough_matches(grey, side, discs):
-            rough[number].append(match)
-    for number, (pattern, own) in enumerate(close_ups):
-        likeliest = sorted(rough[number], key=lambda match: match.likeness)[-FITTED:]
-        best = _contenders([_fitted(grey, pattern, match) for match in likeliest])
-        to_square = _turn(0, 1 / min(own)) @ shift((1 - own.width) / 2, (1 - own.height) / 2)
-        yield [stretch(size, picture) @ match.to_picture @ to_square for match in best]
+    pyramid = Pyramid(_full_range(sketch[..., 0].astype(np.float32)))
+    rough = _rough_matches(pyramid, [pattern for pattern, _ in close_ups])
+    for (pattern, own), matches in zip(close_ups, rough, strict=True):
+        centring = shift((1 - own.width) / 2, (1 - own.height) / 2)
+        to_square = np.diag([1 / min(own), 1 / min(own), 1]) @ centring
+        yield [
+            stretch(pyramid.size, picture) @ np.vstack([place, (0, 0, 1)]) @ to_square
+            for place in _places(pyramid, pattern, matches)
+        ]
