@@ -4,11 +4,12 @@ import gc
 import io
 import signal
 import sys
+import warnings
 
 import click
 
 from impasto.cli import dataset, evaluate, info, publish, sample, study, train, upscale, view
-from impasto.cli.terminal import fail
+from impasto.cli.terminal import fail, tell
 from impasto.errors import ImpastoError, OptionError
 from impasto.host import tune_process
 from impasto.shell import with_wildcards_expanded
@@ -57,6 +58,7 @@ def run(arguments: list[str]) -> int:
 def main() -> None:
     # So that a stopped job clears up as after Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    warnings.showwarning = lambda message, *_, **__: tell(str(message))
     tune_process()
     status = run(sys.argv[1:])
     gc.freeze()  # Or Python would search every object for cycles as it exits.

@@ -3,6 +3,7 @@
 import os
 import re
 import stat
+import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -71,18 +72,19 @@ def _images(entries: list[os.DirEntry[str]], report: Report) -> Iterator[Path]:
                 yield from _images(_entries(path), report)
             elif path.is_file() and is_image(path):
                 yield path
+            elif entry.is_symlink() and not path.exists() and SUFFIXES.fullmatch(path.suffix):
+                report(path, InputError(f"{path}: the link leads nowhere; repair it, or remove it"))
         except UnreadableFormatError as error:
             report(path, PassedOver(f"{path}: passed over, since {error}"))
         except OSError as error:
             report(path, InputError(f"{path}: {os_reason(error)}; make it readable, or move it"))
 
 
-def _raise_faults(_: Path, error: InputError) -> None:
-    if not isinstance(error, PassedOver):
-        raise error
+def _warn(_: Path, error: InputError) -> None:
+    warnings.warn(str(error), stacklevel=1)
 
 
-def images_in(folder: Path, report: Report = _raise_faults) -> Iterator[Path]:
+def images_in(folder: Path, report: Report = _warn) -> Iterator[Path]:
     """Images in a folder and its subfolders, sorted, without hidden files, housekeeping and tile sets.
 
     `report` is told of each subfolder that cannot be read, and of each picture in a format that cannot.

@@ -14,7 +14,8 @@ def _files_at(path: Path, output_names: set[str]) -> Iterator[Path]:
     """An earlier result that lies in a folder of references is not one of them."""
     if not is_folder(path):
         return iter([path])
-    return (image for image in images_in(path) if not (image.name in output_names and read_record(image)))
+    images = images_in(path, lambda *_: None)  # The references' reader tells the user.
+    return (image for image in images if not (image.name in output_names and read_record(image)))
 
 
 def originals_of(sources: Iterable[Source], destinations: Iterable[Path], options: Options) -> Originals:

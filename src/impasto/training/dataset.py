@@ -141,12 +141,15 @@ def _select(
     """The paintings to use, finest first, and the reason why each other file was dropped."""
     sizes = read_sizes(sizes_file) if sizes_file else {}
     paintings, dropped = [], {}
-    for path in track(list(images_in(folder)), "Surveying"):
+
+    def drop(path: Path, error: InputError) -> None:
+        dropped[path.relative_to(folder).as_posix()] = f"unreadable: {str(error).removeprefix(f'{path}: ')}"
+
+    for path in track(list(images_in(folder, drop)), "Surveying"):
         try:
             paintings.append(survey(folder, path, sizes))
         except InputError as error:
-            fault = str(error).removeprefix(f"{path}: ")
-            dropped[path.relative_to(folder).as_posix()] = f"unreadable: {fault}"
+            drop(path, error)
     if sizes_file and paintings and not any(painting.ppi for painting in paintings):
         raise InputError(f"{sizes_file}: it gives a size for none of the scans; check its file names")
 

@@ -14,7 +14,7 @@ from typing import Any, Self
 import numpy as np
 import platformdirs
 
-from impasto.errors import InputError, os_reason
+from impasto.errors import InputError, PassedOver, os_reason
 from impasto.files.folders import images_in
 from impasto.files.scan import Identity, open_scan
 from impasto.methods.texture import looks
@@ -136,9 +136,10 @@ def _entries(paths: list[Path], cache: Path | str) -> Iterator[IndexEntry | Inpu
             readers.shutdown(cancel_futures=True)
 
 
-def read_library(folder: Path) -> tuple[list[IndexEntry], list[InputError]]:
-    """An entry for each image in a folder and its subfolders, and the faults of those that have none."""
-    paths = list(images_in(folder))
+def read_library(folder: Path) -> tuple[list[IndexEntry], list[str]]:
+    """An entry for each image in a folder and its subfolders, and a notice for all that cannot be read."""
+    faults: list[InputError] = []
+    paths = list(images_in(folder, lambda _, fault: faults.append(fault)))
     name = hashlib.sha256(os.fsencode(folder.absolute())).hexdigest()[:32]
     cache = platformdirs.user_cache_path("impasto") / f"references-{FORMAT}-{name}.sqlite"
     try:
@@ -152,4 +153,5 @@ def read_library(folder: Path) -> tuple[list[IndexEntry], list[InputError]]:
         (each for each in found if isinstance(each, IndexEntry) and each.looks_by_factor.size),
         key=lambda entry: entry.source,
     )
-    return entries, [each for each in found if isinstance(each, InputError)]
+    faults += [each for each in found if isinstance(each, InputError)]
+    return entries, [str(each) if isinstance(each, PassedOver) else f"passed over {each}" for each in faults]

@@ -92,7 +92,7 @@ class ReferenceSet:
         self._pixels = pixels // max(len(sources), 1)
         self._images: list[_Image] = []
         self._candidates: list[_Candidate] = []
-        self._faults: list[InputError] = []
+        self._faults: list[str] = []
         self._folders = []
         for number, source in enumerate(sources):
             if isinstance(source, str | os.PathLike) and is_folder(Path(source)):
@@ -128,7 +128,7 @@ class ReferenceSet:
     def _from_folders(
         self, own: Identity, picture: Picture, scale: float, ppi: float | None, notices: list[str]
     ) -> Iterator[Reference]:
-        notices += [f"passed over {fault}" for fault in self._faults]
+        notices += self._faults
         others = [each for each in self._candidates if each.entry.identity.sha256 != own.sha256]
         measured = [each for each in others if ppi and each.ppi and 1 / MAX_ZOOM < ppi / each.ppi < MAX_ZOOM]
         if ppi and not measured:
@@ -138,8 +138,9 @@ class ReferenceSet:
         usable = [(entry, zoom) for entry, zoom in zoomed if min(entry.size) >= least_side(scale, zoom)]
         if not usable:
             least = least_side(scale, 1)
+            unread = f" ({self._faults[0]})" if self._faults else ""
             raise InputError(
-                f"{', '.join(self._folders)}: no other image there has {least} pixels a side; add one"
+                f"{', '.join(self._folders)}: no other image there has {least} pixels a side; add one{unread}"
             )
         offers = [entry.looks_at(scale / zoom if measured else looks.JUDGED_SCALE) for entry, zoom in usable]
         wanted = np.array([looks.look(part) for part in looks.parts_of(picture.pixels)])
