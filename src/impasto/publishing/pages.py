@@ -26,8 +26,10 @@ def _fill(template: str, **values: object) -> Markup:
     return Markup(Template(template).substitute(safe))
 
 
-def _page(name: str, **values: object) -> str:
-    return _fill((HERE / "templates" / name).read_text(encoding="utf-8"), **values)
+def _page(name: str, root: str, **values: object) -> str:
+    """`root` leads from the page to the site's folder."""
+    page, body = ((HERE / "templates" / each).read_text(encoding="utf-8") for each in ("page.html", name))
+    return _fill(page, root=root, body=_fill(body, **values), **values)
 
 
 def _link(address: str, text: str) -> Markup:
@@ -59,13 +61,14 @@ def _card(work: Work) -> Markup:
 
 def index(title: str, works: Iterable[Work], *, has_manifests: bool) -> str:
     iiif_link = _link(COLLECTION, "IIIF collection") if has_manifests else ""
-    return _page("index.html", title=title, cards=Markup("\n".join(map(_card, works))), iiif=iiif_link)
+    return _page("index.html", "", title=title, cards=Markup("\n".join(map(_card, works))), iiif=iiif_link)
 
 
 def work_page(work: Work, site_title: str, *, has_manifests: bool) -> str:
     entry = '<li><svg viewBox="-1 -1 2 2"><circle r="1" fill="$colour"/></svg>$meaning</li>'
     return _page(
         "work.html",
+        "../../",
         site_title=site_title,
         title=work.title,
         creator=work.creator,
