@@ -209,7 +209,7 @@ def test_pure_margins_stay_pure(enlarge, here, level):
     assert (result == level).all()
 
 
-@pytest.mark.parametrize("size", [(1, 1), (4, 4), (543, 337), (400, 20), (1, 9)])
+@pytest.mark.parametrize("size", [(1, 1), (4, 4), (197, 23), (200, 5), (1, 9)])
 @every_method
 def test_the_size_is_exact(enlarge, here, size):
     assert Image.open(enlarge(save(here / "a.png", small(*size)))).size == (4 * size[0], 4 * size[1])

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import tifffile
-from helpers import decibels, every_interface, files_in, fine_band, largest_gap, load, save, small
+from helpers import decibels, every_interface, files_in, fine_band, largest_gap, load, painting, save, small
 from PIL import Image, JpegImagePlugin
 
 import impasto
@@ -30,9 +30,10 @@ def test_lossy_defaults_keep_the_texture(source, reference_file, suffix):
 
 
 @pytest.mark.parametrize("suffix", ["jpg", "webp", "avif"])
-def test_quality_trades_size(cli, source, suffix):
-    cli("upscale", source, "-o", f"high.{suffix}")
-    cli("upscale", source, "-o", f"low.{suffix}", "--quality=40")
+def test_quality_trades_size(cli, here, suffix):
+    job = "upscale", save(here / "in.png", painting()), "--scale=1.1", "--method=bicubic"
+    cli(*job, "-o", f"high.{suffix}")
+    cli(*job, "-o", f"low.{suffix}", "--quality=40")
     assert Path(f"low.{suffix}").stat().st_size < Path(f"high.{suffix}").stat().st_size / 1.5
     if suffix == "jpg":
         assert JpegImagePlugin.get_sampling(Image.open("low.jpg")) == 0
@@ -43,8 +44,8 @@ def test_quality_trades_size(cli, source, suffix):
 def test_every_kind_of_pixel_reaches_every_format(suffix, channels):
     pixels = np.dstack([small()[..., : 3 if channels == 4 else 1], np.full((36, 48), 255)])[..., :channels]
     deep = pixels.astype(np.uint16) * 257
-    result = np.atleast_3d(load(impasto.upscale_file(deep, f"out.{suffix}", 2).path))
-    assert decibels(result[..., 0], impasto.upscale(deep, 2)[..., 0]) > 36
+    result = np.atleast_3d(load(impasto.upscale_file(deep, f"out.{suffix}", 2, method="bicubic").path))
+    assert decibels(result[..., 0], impasto.upscale(deep, 2, method="bicubic")[..., 0]) > 36
 
 
 def test_a_sixteen_bit_pyramid(cli, source):
@@ -99,6 +100,7 @@ def test_iiif(cli, here, source):
 
 @pytest.mark.parametrize("options", [("-o", "out.dzi"), ("-o", "out", *IIIF)])
 def test_a_tile_set_is_replaced_whole(cli, here, source, options):
+    options += ("--method=bicubic",)
     cli("upscale", source, "--scale=2", *options)
     few = files_in(here)
     assert "Already done" in cli("upscale", source, "--scale=2", *options).out

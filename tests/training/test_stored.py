@@ -1,6 +1,8 @@
 """Model files, checkpoints and data sets of format 1, as Impasto 0.1.0 wrote them."""
 
+import os
 import shutil
+from pathlib import Path
 
 import pytest
 from helpers import ROOT, as_jpeg, largest_gap, load, reference, small
@@ -46,3 +48,13 @@ def test_a_checkpoint_resumes_with_the_same_command_and_its_model_can_be_trained
         ModelFile.read(here / "tuned" / "model.impasto").prior
         == ModelFile.read(STORED / "bands-1.impasto").prior
     )
+
+
+@pytest.mark.linux
+def test_a_checkpoint_is_neither_open_nor_mapped_once_it_is_read(here):
+    """A resumed run keeps it, and Windows could then not replace the file."""
+    path = shutil.copy(STORED / "checkpoint-1.safetensors", here)
+    checkpoint = Checkpoint.read(path)
+    assert path not in Path("/proc/self/maps").read_text()
+    assert path not in map(os.path.realpath, Path("/proc/self/fd").iterdir())
+    assert checkpoint.tensors
