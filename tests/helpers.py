@@ -10,7 +10,7 @@ import pytest
 import pyvips
 from PIL import Image
 
-from impasto.options import METHODS
+from impasto.options.method import METHODS
 from impasto.raster.region import Size
 from impasto.raster.wear import compressed
 from impasto.sample import paint

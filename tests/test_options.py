@@ -16,7 +16,8 @@ from impasto.jobs import output
 from impasto.methods.catalogue import CATALOGUE
 from impasto.methods.texture.model_file import SHIPPED, ModelFile
 from impasto.option import Option
-from impasto.options import METHODS, OPTIONS, SECTIONS, as_flags, resolve
+from impasto.options import OPTIONS, SECTIONS, as_flags, resolve
+from impasto.options.method import METHODS
 
 FLAGS = {name: option for name, option in OPTIONS.items() if not option.python_only}
 IIIF = "--format=iiif -o set --base-url=https://example.org"

@@ -21,7 +21,6 @@ from impasto.jobs.naming import assign, unused_name
 from impasto.jobs.originals import originals_of
 from impasto.jobs.output import Output, Result
 from impasto.jobs.preview import Preview
-from impasto.layout_options import WAYS_TO_SIZE, papers
 from impasto.methods.catalogue import CATALOGUE
 from impasto.methods.reduction import OrReducing
 from impasto.methods.selfsimilar.epitome import Epitome
@@ -41,6 +40,7 @@ from impasto.options import (
     refuse_others,
     resolve,
 )
+from impasto.options.layout import WAYS_TO_SIZE, papers
 from impasto.render.executor import Executor, on_this_machine
 from impasto.render.renderer import rendering
 from impasto.render.strips import render_whole

@@ -13,8 +13,8 @@ from impasto.cli.flags import CommandWithOptions
 from impasto.cli.options import PATH
 from impasto.cli.terminal import progress_bar, tell
 from impasto.errors import ImpastoError, PassedOver, printable
-from impasto.layout_options import papers
 from impasto.options import FileOptions, UpscalerCall, only, resolve
+from impasto.options.layout import papers
 
 if TYPE_CHECKING:
     from impasto.upscaler import Result

@@ -10,7 +10,8 @@ from impasto.evaluation.results import ResultFolder, read_rgb
 from impasto.files import vips
 from impasto.files.pairs import Pair, split_label
 from impasto.files.staging import write_new
-from impasto.options import METHODS, Progress
+from impasto.options import Progress
+from impasto.options.method import METHODS
 from impasto.raster.planes import Pixels, Planes, size_of, to_pixels, to_planes
 from impasto.raster.region import Size
 from impasto.raster.resample import resize

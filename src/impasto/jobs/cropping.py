@@ -15,8 +15,8 @@ from impasto.files.decode import MAX_HELD_PIXELS
 from impasto.files.scan import Scan
 from impasto.jobs.mount import inside_mount
 from impasto.jobs.sizing import part_of
-from impasto.layout_options import AUTO
 from impasto.lengths import Length, parse_size
+from impasto.options.layout import AUTO
 from impasto.raster.region import Region, Size
 
 LENSES = (0.4, 4)  # The focal lengths that are believed, in diagonals of the photograph.

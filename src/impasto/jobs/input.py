@@ -16,10 +16,10 @@ from impasto.files.scan import Scan, Source, open_scan
 from impasto.host import library_call
 from impasto.jobs.cropping import Crop, Straightening, find_crop
 from impasto.jobs.sizing import output_geometry, size_notices
-from impasto.layout_options import AUTO
 from impasto.methods.protocol import Method
 from impasto.methods.texture.protection import Protection, fits
 from impasto.options import Options
+from impasto.options.layout import AUTO
 from impasto.raster.planes import Pixels
 from impasto.render.plan import OutputGeometry, Plan
 from impasto.render.renderer import rendering

@@ -14,8 +14,8 @@ from impasto.files.folders import Report, images_in, is_folder, is_tile_folder
 from impasto.files.staging import real_path
 from impasto.files.tilesets import tiles_of
 from impasto.jobs.provenance import read_record
-from impasto.layout_options import DEFAULT_SCALE, papers
 from impasto.options import FOR_ONE_PICTURE, Options
+from impasto.options.layout import DEFAULT_SCALE, papers
 
 KEPT_FORMATS = (formats.JPEG, formats.PNG, formats.TIFF)  # The others cannot be written, or not large.
 

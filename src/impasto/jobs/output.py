@@ -20,9 +20,9 @@ from impasto.jobs.input import Input
 from impasto.jobs.proof import A4, Proof
 from impasto.jobs.provenance import Record, as_properties, make_record
 from impasto.jobs.sizing import printed_size
-from impasto.layout_options import DEFAULT_PPI
 from impasto.methods.protocol import Method
 from impasto.options import EncodingOptions, Options, Progress, only
+from impasto.options.layout import DEFAULT_PPI
 from impasto.raster.planes import Pixels
 from impasto.raster.region import Size
 from impasto.render.executor import Executor

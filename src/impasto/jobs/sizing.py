@@ -6,8 +6,8 @@ from typing import Any
 
 from impasto.errors import OptionError, require
 from impasto.files.units import Page
-from impasto.layout_options import DEFAULT_PPI, DEFAULT_SCALE, MAX_SCALE, MAX_SIDE, anchor_shares, papers
 from impasto.lengths import Length, in_unit
+from impasto.options.layout import DEFAULT_PPI, DEFAULT_SCALE, MAX_SCALE, MAX_SIDE, anchor_shares, papers
 from impasto.raster.region import Region, Size
 from impasto.render.plan import OutputGeometry
 from impasto.render.sheet import Sheet

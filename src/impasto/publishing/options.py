@@ -6,9 +6,10 @@ from urllib.parse import urlsplit
 
 from impasto import options
 from impasto.errors import OptionError, require
-from impasto.layout_options import CropOptions, ScaleOption
 from impasto.option import Option
-from impasto.options import PictureOptions, Progress, ReferencesOption, UpscalerOptions, declared
+from impasto.options import Progress, UpscalerOptions, declared
+from impasto.options.layout import CropOptions, ScaleOption
+from impasto.options.method import PictureOptions, ReferencesOption
 
 
 def _check_address(address: str) -> None:

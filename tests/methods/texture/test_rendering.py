@@ -22,7 +22,8 @@ from PIL import Image, ImageOps
 import impasto
 from impasto.jobs.input import Input
 from impasto.methods.catalogue import CATALOGUE
-from impasto.options import METHODS, resolve
+from impasto.options import resolve
+from impasto.options.method import METHODS
 from impasto.raster.region import Region
 from impasto.render import renderer
 

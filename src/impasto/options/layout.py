@@ -1,4 +1,4 @@
-"""The options that say which part of a picture goes where, and at what size. See `options`."""
+"""The options that say which part of a picture goes where, and at what size."""
 
 import re
 from collections.abc import Mapping, Sequence
