@@ -59,11 +59,24 @@ def cli(capfd):
     return CommandLine(capfd)
 
 
+@pytest.fixture(autouse=True, scope="session")
+def shared_cache(tmp_path_factory):
+    """Tests share the built-in surfaces' atlases, and leave the user's cache alone."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture
+def own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", f"{tmp_path}-cache")
+    return Path(f"{tmp_path}-cache")
+
+
 @pytest.fixture(autouse=True)
 def here(tmp_path, monkeypatch):
     """Each test works in an empty folder of its own."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("XDG_CACHE_HOME", f"{tmp_path}-cache")
     return tmp_path
 
 

@@ -48,10 +48,8 @@ def test_pillow_modes(upscaler, mode, expected):
 
 
 def test_an_upscaler_prepares_its_references_once(monkeypatch):
-    made, atlas = [], loaded_model.Atlas
-    monkeypatch.setattr(
-        loaded_model, "Atlas", lambda *given, **named: made.append(1) or atlas(*given, **named)
-    )
+    made, prepare = [], loaded_model.prepare
+    monkeypatch.setattr(loaded_model, "prepare", lambda *given: made.append(1) or prepare(*given))
     upscaler = impasto.Upscaler(references=[reference()], scale=4)
     assert [upscaler.upscale(small(side, side)).shape[0] for side in (10, 20, 30)] == [40, 80, 120]
     assert len(made) == 1

@@ -1,6 +1,7 @@
 """The process that Impasto runs in: its cores, and the settings that it shares with other code."""
 
 import ctypes
+import gc
 import os
 import sys
 import threading
@@ -81,8 +82,10 @@ def tune_process() -> None:
     is_own_process = True
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its threads would spin as each library loads.
     os.environ.setdefault("DASK_LOGGING__DISTRIBUTED", "critical")  # Impasto reports a fault in one line.
+    gc.set_threshold(100_000)  # Imports make many objects and no garbage.
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         # Have glibc keep freed arrays for reuse. A heap for each thread would cost a gigapixel job 200 MB.
-        mallopt(M_MMAP_THRESHOLD, 32 * 2**20)
-        mallopt(M_TRIM_THRESHOLD, 64 * 2**20)
+        for threshold in (32 * 2**20, 64 * 2**20):  # Before version 2.35 it refuses the second.
+            mallopt(M_MMAP_THRESHOLD, threshold)
+        mallopt(M_TRIM_THRESHOLD, 256 * 2**20)
         mallopt(M_ARENA_MAX, 1)

@@ -40,9 +40,12 @@ def test_a_region_is_a_crop_of_the_whole(size, part):
 def test_a_mosaic_reads_as_the_array_whatever_it_can_keep(part, side, memory):
     size, region = part
     planes = noise(size)
-    mosaic = Mosaic(size, side, lambda tile: planes[:, *tile.slices], memory)
+    mosaic, roomy = (
+        Mosaic(size, side, lambda tile: planes[:, *tile.slices], 2, each) for each in (memory, 10**9)
+    )
     for wanted in (region, size.region, region):
-        np.testing.assert_array_equal(mosaic.read(wanted), planes[:, *wanted.slices])
+        np.testing.assert_array_equal(mosaic.read(wanted), roomy.read(wanted))
+        np.testing.assert_allclose(mosaic.read(wanted, slice(1)), planes[:1, *wanted.slices], atol=2**-15)
 
 
 @given(st.integers(1, 30), st.integers(1, 30))

@@ -62,7 +62,7 @@ def rendered_by_torch(recipe, path, scale):
     networks = Networks(recipe, Hardware(torch.device("cpu")))
     load_weights(networks, ModelFile.read(path))
     model, size = networks.as_model(), Size(21 * scale, 13 * scale)
-    atlas = Atlas([[to_planes(reference())]], scale, model)
+    atlas = Atlas.of([[to_planes(reference())]], scale, model)
     return to_pixels(
         TexturePainter(model, model.enlarge(small(21, 13), size), atlas, Controls(), 0)(size.region)
     )

@@ -10,7 +10,6 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeAlias
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
-from xml.sax.saxutils import escape, quoteattr
 
 NAMESPACES = {
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
@@ -38,6 +37,9 @@ ARRAY_KINDS = {name: kind for kind, names in ARRAYS.items() for name in names.sp
 MAX_DEPTH = 16
 MAX_NAMESPACE_LENGTH = 500  # The parser copies a namespace into every name that uses it.
 END = b'<?xpacket end="w"?>'
+# `xml.sax.saxutils` would escape these, but it imports an HTTP client, which slows every start.
+_IN_TEXT = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"})
+_IN_ATTRIBUTE = _IN_TEXT | str.maketrans({'"': "&quot;", "\n": "&#10;", "\t": "&#9;"})
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -165,11 +167,15 @@ def parse(content: bytes | None, earlier: Packet | None = None) -> Packet:
     return Packet(properties, reader.namespaces, (*earlier.faults, *too_deep[:1]))
 
 
+def _quoted(attribute: str) -> str:
+    return f'"{attribute.translate(_IN_ATTRIBUTE)}"'
+
+
 def _element(name: str, value: Value, prefixes: set[str]) -> str:
     prefixes.add(name.partition(":")[0])
     if isinstance(value, Text):
-        attribute = f" xml:lang={quoteattr(value.language)}" if value.language else ""
-        content = escape(_NOT_XML.sub("\ufffd", value.text), {"\r": "&#13;"})
+        attribute = f" xml:lang={_quoted(value.language)}" if value.language else ""
+        content = _NOT_XML.sub("\ufffd", value.text).translate(_IN_TEXT)
     elif isinstance(value, Array):
         items = "".join(_element("rdf:li", item, prefixes) for item in value.items)
         attribute, content = "", f"<rdf:{value.kind}>{items}</rdf:{value.kind}>"
@@ -182,7 +188,7 @@ def _element(name: str, value: Value, prefixes: set[str]) -> str:
 def _description(properties: Structure, namespaces: Mapping[str, str]) -> bytes:
     prefixes: set[str] = set()
     content = "".join(_element(name, value, prefixes) for name, value in properties.items())
-    declared = "".join(f" xmlns:{each}={quoteattr(namespaces[each])}" for each in sorted(prefixes - {"rdf"}))
+    declared = "".join(f" xmlns:{each}={_quoted(namespaces[each])}" for each in sorted(prefixes - {"rdf"}))
     return f'<rdf:Description rdf:about=""{declared}>{content}</rdf:Description>'.encode()
 
 

@@ -8,39 +8,45 @@ import numpy as np
 
 from impasto.raster.planes import Planes, Reader
 from impasto.raster.region import Region, Size
+from impasto.raster.tile_store import StoredTile, TileStore
 
 
 class Mosaic:
     """Tiles lie on a fixed grid, so what a region holds never depends on what was read before.
 
-    Any number of threads may read. At most `memory` bytes of tiles are kept.
+    Any number of threads may read. The `count` tiles that were last read are kept, and more if they fit in
+    `memory` bytes. Those that do not fit wait in a temporary file.
     """
 
-    def __init__(self, size: Size, side: int, compute: Reader, memory: int) -> None:
+    def __init__(self, size: Size, side: int, compute: Reader, count: int, memory: int) -> None:
         self.size = size
         self._side = side
         self._compute = compute
-        self._room = memory
-        self._kept: OrderedDict[Region, Planes] = OrderedDict()
-        self._under_way: dict[Region, Future[Planes]] = {}
+        self._count = count
+        self._store = TileStore(memory)
+        self._kept: OrderedDict[Region, StoredTile] = OrderedDict()
+        self._under_way: dict[Region, Future[StoredTile]] = {}
         self._lock = threading.Lock()
 
-    def read(self, region: Region) -> Planes:
-        """The region's values, which the caller must not change."""
+    def read(self, region: Region, channels: slice = slice(None)) -> Planes:
         tiles = [square & self.size.region for square in region.squares(self._side)]
         # Claim every free tile before waiting on any, so that threads share the work instead of queueing.
         futures = [self._claim(tile) for tile in tiles]
-        values = [future.result() for future in futures]
-        if len(tiles) == 1:
-            return values[0][:, *region.within(tiles[0])]
-        result = np.empty((len(values[0]), len(region.rows), len(region.columns)), np.float32)
-        for tile, planes in zip(tiles, values, strict=True):
+        for left in range(tiles[-1].right, self.size.width, self._side):
+            if all(future.done() for future in futures):
+                break
+            # Rather than wait, compute a tile that the next blocks will need.
+            self._claim(tiles[-1]._replace(left=left, right=left + self._side) & self.size.region)
+        stored = [future.result() for future in futures]
+        depth = len(range(stored[0].depth)[channels])
+        result = np.empty((depth, len(region.rows), len(region.columns)), np.float32)
+        for tile, values in zip(tiles, stored, strict=True):
             overlap = tile & region
-            result[:, *overlap.within(region)] = planes[:, *overlap.within(tile)]
+            values.read(overlap.shifted(-tile.left, -tile.top), channels, result[:, *overlap.within(region)])
         return result
 
-    def _claim(self, tile: Region) -> Future[Planes]:
-        future: Future[Planes] = Future()
+    def _claim(self, tile: Region) -> Future[StoredTile]:
+        future: Future[StoredTile] = Future()
         with self._lock:
             if tile in self._kept:
                 self._kept.move_to_end(tile)
@@ -50,9 +56,7 @@ class Mosaic:
                 return self._under_way[tile]
             self._under_way[tile] = future
         try:
-            planes = self._compute(tile)
-            self._keep(tile, planes)
-            future.set_result(planes)
+            future.set_result(self._keep(tile, self._compute(tile)))
         except BaseException as error:
             future.set_exception(error)
             raise
@@ -61,9 +65,11 @@ class Mosaic:
                 del self._under_way[tile]
         return future
 
-    def _keep(self, tile: Region, planes: Planes) -> None:
+    def _keep(self, tile: Region, planes: Planes) -> StoredTile:
         with self._lock:
-            self._kept[tile] = planes
-            self._room -= planes.nbytes
-            while self._room < 0:
-                self._room += self._kept.popitem(last=False)[1].nbytes
+            while len(self._kept) >= self._count and not self._store.has_room_for(planes):
+                self._kept.popitem(last=False)
+        stored = self._store.add(planes)
+        with self._lock:
+            self._kept[tile] = stored
+        return stored

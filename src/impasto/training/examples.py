@@ -77,7 +77,7 @@ class Examples:
             atlas = self._prior(surface_of(truth_path, self._labels), scale, wear)
         else:
             reference = random_window(reference_path, stage.reference_window, random)
-            atlas = Atlas([[reference]], scale, model, wear=wear)
+            atlas = Atlas.of([[reference]], scale, model, wear=wear)
         matches = atlas.match(enlargement, size.region, seed=int(random.integers(2**31)))
         if stage.trains == "fuser":
             assert isinstance(model, BandModel)
@@ -107,7 +107,7 @@ class Examples:
         key = surface, 2 ** (round(2 * np.log2(scale)) / 2), USUAL_WEAR if wear else wear
         if key not in self._priors:
             swatches = prior.swatches(surface).planes(None, neutral=False)
-            self._priors[key] = Atlas(
+            self._priors[key] = Atlas.of(
                 [swatches], key[1], self.networks.as_model(), wear=key[2], surface=surface
             )
         return self._priors[key]

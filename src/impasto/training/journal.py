@@ -42,7 +42,9 @@ class Journal:
             truth, reference = (random_window(path, SIDE, np.random.default_rng(0)) for path in paths)
             size = size_of(truth)
             enlargement = model.enlarge(to_pixels(resize(truth, size.shrunk(scale))), size)
-            paint = TexturePainter(model, enlargement, Atlas([[reference]], scale, model), Controls(), seed=0)
+            paint = TexturePainter(
+                model, enlargement, Atlas.of([[reference]], scale, model), Controls(), seed=0
+            )
             bicubic, result = enlargement.bicubic(size.region), paint(size.region).clip(0, 1)
             rows.append(np.hstack([to_pixels(planes) for planes in (bicubic, result, truth)]))
             scores.append(psnr(result, truth))

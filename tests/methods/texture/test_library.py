@@ -14,6 +14,8 @@ import impasto
 from impasto.methods.texture import looks
 from impasto.methods.texture.references import library
 
+pytestmark = pytest.mark.usefixtures("own_cache")
+
 
 @pytest.fixture
 def folder(here):

@@ -26,12 +26,15 @@ regions = st.builds(
 def test_the_index_finds_points_that_it_holds():
     points = np.random.default_rng(0).normal(size=(5000, 12)).astype(np.float32)
     np.testing.assert_array_equal(
-        Index(points).nearest(points, np.zeros((5000, 8), np.float32)), np.arange(5000)
+        Index.of(points).nearest(points, np.zeros((5000, 8), np.float32)), np.arange(5000)
     )
 
 
 def test_the_index_copes_with_identical_points():
-    assert Index(np.ones((300, 8), np.float32)).nearest(*np.zeros((2, 2, 8), np.float32)).tolist() == [0, 0]
+    assert Index.of(np.ones((300, 8), np.float32)).nearest(*np.zeros((2, 2, 8), np.float32)).tolist() == [
+        0,
+        0,
+    ]
 
 
 @given(regions, st.integers(0, 2**63))

@@ -8,16 +8,18 @@ from functools import cached_property, partial
 import numpy as np
 from numpy.typing import NDArray
 
+from impasto.host import count_threads
 from impasto.raster.mosaic import Mosaic
 from impasto.raster.planes import Pixels, Planes, as_grey, as_rgb, pixel_size, read_planes, size_of, to_planes
 from impasto.raster.region import Region, Size
-from impasto.raster.resample import resample
+from impasto.raster.resample import resample, source_of
 from impasto.raster.wear import Wear
+from impasto.render.renderer import BLOCK
 
 TILE = 640  # Side of the upscaler's tiles, in its own output pixels.
 SLOPE_SAMPLES = 20_000
-TILE_MEMORY = 140 * 2**20
-WIDE = 11 * TILE  # Past this, two rows of tiles do not fit, so only the last few are worth keeping.
+TILE_MEMORY = 64 * 2**20
+WINDOW = 1.5 * BLOCK  # More than a block reads, with all its margins.
 
 
 def _source(pixels: Pixels, region: Region) -> Planes:
@@ -34,13 +36,21 @@ class LearnedUpscaler:
     multiple: int
     """The sides of its input are a multiple of this."""
 
-    def tile(self, pixels: Pixels, tile: Region) -> Planes:
-        wanted = tile.cells(self.factor).grown(self.margin) & pixel_size(pixels).region
+    def tile(self, pixels: Pixels, size: Size, tile: Region) -> Planes:
+        """A region of its result, shrunk to `size` if that is smaller."""
+        whole = pixel_size(pixels).region
+        full = whole.scaled(self.factor).size
+        # Shrinking reads about one more input pixel all round, which the margin can spare.
+        wanted = source_of(full, size, tile).cells(self.factor).grown(max(self.margin - 1, 0)) & whole
         window = wanted.cells(self.multiple).scaled(self.multiple)
         planes = _source(pixels, window)
         lacking = np.subtract(window.size, size_of(planes))[::-1]
         upscaled = self.network(np.pad(planes, [(0, 0), *((0, each) for each in lacking)], mode="edge"))
-        return np.ascontiguousarray(upscaled[:, *tile.within(window.scaled(self.factor))])
+
+        def read(part: Region) -> Planes:
+            return upscaled[:, *part.within(window.scaled(self.factor))]
+
+        return read(tile) if size == full else resample(read, full, size, tile)
 
 
 class Enlargement:
@@ -54,10 +64,14 @@ class Enlargement:
         """What the upscaler is to undo."""
         self._pixels = pixels
         self.given = partial(_source, pixels)
-        upscaled = self.source_size.region.scaled(upscaler.factor).size
-        memory = TILE_MEMORY if upscaled.width <= WIDE else TILE_MEMORY // 4
+        full = self.source_size.region.scaled(upscaler.factor).size
+        kept = size if self.scale < upscaler.factor else full
+        side = max(TILE * kept.width // full.width, 1)
+        # All that one row of blocks reads, so that the next row computes none of it again.
+        span = math.ceil(WINDOW * kept.height / size.height / side) + 1
+        count = span * (math.ceil(kept.width / side) + count_threads() * (span - 1))
         # The mosaic must not refer back to this object, or its tiles would outlive the job.
-        self.upscaled = Mosaic(upscaled, TILE, partial(upscaler.tile, pixels), memory)
+        self._upscaled = Mosaic(kept, side, partial(upscaler.tile, pixels, kept), count, TILE_MEMORY)
 
     @cached_property
     def slopes(self) -> NDArray[np.float32]:
@@ -79,13 +93,11 @@ class Enlargement:
 
     def shrunk_invention(self, region: Region) -> Planes | float:
         """What the upscaler's fourth plane, if it has one, adds to a region of the input."""
-        planes = resample(
-            lambda part: self.upscaled.read(part)[3:], self.upscaled.size, self.source_size, region
-        )
+        read = partial(self._upscaled.read, channels=slice(3, None))
+        planes = resample(read, self._upscaled.size, self.source_size, region)
         return planes if len(planes) else 0
 
     def drawing(self, region: Region, cell: int = 1, depth: int | None = None) -> Planes:
         """The upscaler's result, or its first `depth` planes, with one sample per `cell` output pixels."""
-        return resample(
-            lambda part: self.upscaled.read(part)[:depth], self.upscaled.size, self.size, region, cell
-        )
+        read = partial(self._upscaled.read, channels=slice(depth))
+        return resample(read, self._upscaled.size, self.size, region, cell)

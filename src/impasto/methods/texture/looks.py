@@ -15,18 +15,24 @@ Looks = NDArray[np.float32]
 
 
 def look(planes: Planes) -> Looks:
-    """A shrunken part's colour and roughness: of luma at three sizes, of its calm half, and of chroma."""
-    colours = as_luma_chroma(as_rgb(planes))
-    luma, *chroma = colours.mean(axis=(1, 2))
-    bands = []
-    for gap in (1, 2, 4):
-        padded = np.pad(colours, ((0, 0), (gap, gap), (gap, gap)), mode="edge")
-        inner, before, after = slice(gap, -gap), slice(None, -2 * gap), slice(2 * gap, None)
-        sides = padded[:, before, inner] + padded[:, after, inner]
-        bands.append(np.abs(colours - (sides + padded[:, inner, before] + padded[:, inner, after]) / 4))
-    sizes = [*(band[0].mean() for band in bands), np.median(bands[0][0]), bands[1][1:].mean()]
+    """A shrunken part's colour and roughness: of luma at three sizes, of its calm half, and of chroma.
+
+    A stack of RGB parts gives a row for each.
+    """
+    if planes.ndim == 3:
+        return look(as_rgb(planes)[None])[0]
+    colours = as_luma_chroma(planes.swapaxes(0, 1))
+    luma, *chroma = colours.mean(axis=(2, 3))
+    (height, width), bands = colours.shape[2:], []
+    padded = np.pad(colours, ((0, 0), (0, 0), (4, 4), (4, 4)), mode="edge")
+    for gap, depth in ((1, 1), (2, 3), (4, 1)):
+        corners = ((4 - gap, 4), (4 + gap, 4), (4, 4 - gap), (4, 4 + gap))
+        around = sum(padded[:depth, :, top : top + height, left : left + width] for top, left in corners)
+        bands.append(np.abs(colours[:depth] - around / np.float32(4)).reshape(depth, len(planes), -1))
+    median = np.sort(bands[0][0])[:, [(height * width - 1) // 2, height * width // 2]].mean(axis=1)
+    sizes = [*(band[0].mean(axis=1) for band in bands), median, bands[1][1:].mean(axis=(0, 2))]
     colour = [3 * luma, *(10 * np.array([*chroma, np.hypot(*chroma)]))]
-    return np.array([*colour, *np.log(np.add(sizes, 5e-4))], np.float32)
+    return np.array([*colour, *np.log(np.add(sizes, 5e-4))], np.float32).T
 
 
 def parts_of(pixels: Pixels) -> list[Planes]:

@@ -3,7 +3,6 @@
 import math
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -41,7 +40,6 @@ class TextureMethod:
         file = ModelFile.read(path)
         file.prior.check(options["surface"])
         self._name, self._loaded = path.name, LoadedModel(file, options["device"])
-        self._swatches = cache(file.prior.swatches)
         self._physical = PhysicalScale(options)
         self._references = None
         if options["references"]:
@@ -97,7 +95,7 @@ class TextureMethod:
             surface = options["surface"]
             if surface == "auto":
                 surface = self._loaded.file.prior.surface_of(picture.pixels)
-            references = (self._swatches(surface),)
+            references = ()
         rough_scale = 2 ** (round(math.log2(scale) * FACTORS_PER_DOUBLING) / FACTORS_PER_DOUBLING)
         rough_wear = Wear(
             *(WEAR_STEP * round(measure / WEAR_STEP) for measure in plain.repaired._replace(noise=0))

@@ -24,11 +24,17 @@ class AtlasKey:
 
     references: tuple[Reference, ...]
     surface: str | None
-    """Its name, if the one reference is a built-in surface."""
+    """The built-in surface that is used where there are no references."""
     scale: float
     profile: bytes | None
     neutral: bool
     wear: Wear
+
+    @property
+    def name(self) -> str:
+        """The same for equal keys, and without their pixels."""
+        references = [(each.identity.sha256, each.regions, each.zoom) for each in self.references]
+        return repr([references, self.surface, self.scale, self.profile, self.neutral, self.wear])
 
 
 def _names(images: "tuple[Reference, ...] | tuple[Detail, ...]") -> str:
@@ -74,7 +80,7 @@ class TexturePlan(Plan):
     @property
     def _references(self) -> tuple[Reference, ...]:
         """The user's own images that texture is taken from."""
-        return self.atlas_key.references if self.atlas_key and not self._surface else ()
+        return self.atlas_key.references if self.atlas_key else ()
 
     def summary(self) -> Summary:
         verb = "repaired" if self.repair == 1 else "partly repaired" if self.repair else "found and kept"
@@ -91,7 +97,8 @@ class TexturePlan(Plan):
             surface=self._surface,
             details=tuple(detail.name for detail in self.details),
             legend=legend(
-                self.atlas_key.references if self.atlas_key else (), has_details=bool(self.details)
+                [self._surface] if self._surface else [each.identity.name for each in self._references],
+                has_details=bool(self.details),
             ),
             placements=tuple(self._placements()),
         )

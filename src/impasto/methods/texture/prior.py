@@ -1,6 +1,5 @@
 """The texture that a model brings with it, for pictures that come with no reference."""
 
-import hashlib
 import io
 import math
 from collections.abc import Mapping, Sequence
@@ -38,7 +37,7 @@ def _as_jpeg(planes: Planes) -> Planes:
 
 def evidence(pixels: Pixels) -> Looks:
     """What a picture's surface is judged by. All are compressed first, or a JPEG would seem smoother."""
-    seen = np.mean([look(_as_jpeg(part)) for part in parts_of(pixels)], axis=0)
+    seen = np.mean(look(np.stack([_as_jpeg(part) for part in parts_of(pixels)])), axis=0)
     return np.array([*seen, 1], np.float32)
 
 
@@ -73,5 +72,4 @@ class Prior:
                 parts = tuple(chain.from_iterable(decoders.map(_cut, sheets)))
         except (OSError, ValueError, ArithmeticError, PIL.Image.DecompressionBombError) as error:
             raise ModelError(f"the model's {surface} is damaged; get a whole copy") from error
-        identity = Identity(surface, hashlib.sha256(b"".join(sheets)).hexdigest())
-        return Reference(identity, (), 1, f"the built-in {surface}", None, parts)
+        return Reference(Identity(surface, ""), (), 1, f"the built-in {surface}", None, parts)

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from impasto.methods.texture.references.reference import Reference
 from impasto.methods.texture.render import TexturePainter
 from impasto.raster.planes import Planes, as_grey
 from impasto.raster.region import Region
@@ -22,12 +21,12 @@ def colour_of(number: int) -> tuple[float, float, float]:
     return colorsys.hsv_to_rgb((0.07 + number * GOLDEN_TURN) % 1, 0.85, 1)
 
 
-def legend(references: Sequence[Reference], *, has_details: bool) -> dict[str, str]:
+def legend(references: Sequence[str], *, has_details: bool) -> dict[str, str]:
     """What each of the map's colours, as `#rrggbb`, stands for."""
     names = {
-        "#" + bytes(round(255 * level) for level in colour_of(number)).hex(): reference.identity.name
+        "#" + bytes(round(255 * level) for level in colour_of(number)).hex(): name
         or f"reference {number + 1}"
-        for number, reference in enumerate(references)
+        for number, name in enumerate(references)
     }
     return names | ({"#ffffff": "true detail"} if has_details else {})
 
