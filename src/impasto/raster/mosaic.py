@@ -10,6 +10,8 @@ from impasto.raster.planes import Planes, Reader
 from impasto.raster.region import Region, Size
 from impasto.raster.tile_store import StoredTile, TileStore
 
+AHEAD = 2  # How many tiles beyond its own region a thread may compute.
+
 
 class Mosaic:
     """Tiles lie on a fixed grid, so what a region holds never depends on what was read before.
@@ -32,7 +34,7 @@ class Mosaic:
         tiles = [square & self.size.region for square in region.squares(self._side)]
         # Claim every free tile before waiting on any, so that threads share the work instead of queueing.
         futures = [self._claim(tile) for tile in tiles]
-        for left in range(tiles[-1].right, self.size.width, self._side):
+        for left in range(tiles[-1].right, self.size.width, self._side)[:AHEAD]:
             if all(future.done() for future in futures):
                 break
             # Rather than wait, compute a tile that the next blocks will need.

@@ -32,7 +32,9 @@ def test_no_tile_is_computed_twice_at_any_width(monkeypatch, width, height, scal
     for name, value in {"TILE": 80, "WINDOW": 1.5 * block, "TILE_MEMORY": 0}.items():
         monkeypatch.setattr(enlargement, name, value)
     monkeypatch.setattr(enlargement, "count_threads", lambda: threads)
-    monkeypatch.setattr(LearnedUpscaler, "tile", lambda *given: computed.update(given[-1:]) or compute(*given))
+    monkeypatch.setattr(
+        LearnedUpscaler, "tile", lambda *given: computed.update(given[-1:]) or compute(*given)
+    )
     upscaler = LearnedUpscaler(lambda planes: planes.repeat(4, axis=1).repeat(4, axis=2), 4, 2, 1)
     size = Size(round(width * scale), round(height * scale))
     enlarged = Enlargement(np.zeros((height, width, 1), np.uint8), size, upscaler, CLEAN)
@@ -53,7 +55,9 @@ def on_print(scale=3, **options):
     return impasto.upscale(small(), scale, surface="print", **options)
 
 
-def test_a_surface_is_prepared_once_and_the_cache_changes_nothing(own_cache, preparations, monkeypatch, source):
+def test_a_surface_is_prepared_once_and_the_cache_changes_nothing(
+    own_cache, preparations, monkeypatch, source
+):
     first = on_print()
     assert (largest_gap(on_print(), first), len(preparations)) == (0, 1)
 
@@ -89,7 +93,7 @@ def test_another_installation_has_its_own_atlases(own_cache, preparations, monke
 def test_a_batch_prepares_each_case_once_in_any_order_and_keeps_no_reference(here, own_cache, preparations):
     sides = [20, 24, 30, 36, 44] * 2
     inputs = [save(here / f"in/{number}.png", small(side, side)) for number, side in enumerate(sides)]
-    results = impasto.Upscaler([reference()]).upscale_files(inputs, "out", width=160, repair=0)
+    results = impasto.Upscaler([reference()], repair=0).upscale_files(inputs, "out", width=160)
     assert len(preparations) == len(set(preparations)) == 5
     pixels = [load(result.path) for result in results.values()]
     assert [largest_gap(*pair) for pair in zip(pixels[:5], pixels[5:], strict=True)] == [0] * 5

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from impasto.host import count_threads
-from impasto.raster.mosaic import Mosaic
+from impasto.raster.mosaic import AHEAD, Mosaic
 from impasto.raster.planes import Pixels, Planes, as_grey, as_rgb, pixel_size, read_planes, size_of, to_planes
 from impasto.raster.region import Region, Size
 from impasto.raster.resample import resample, source_of
@@ -69,7 +69,7 @@ class Enlargement:
         side = max(TILE * kept.width // full.width, 1)
         # All that one row of blocks reads, so that the next row computes none of it again.
         span = math.ceil(WINDOW * kept.height / size.height / side) + 1
-        count = span * (math.ceil(kept.width / side) + count_threads() * (span - 1))
+        count = span * (math.ceil(kept.width / side) + AHEAD + count_threads() * (span - 1))
         # The mosaic must not refer back to this object, or its tiles would outlive the job.
         self._upscaled = Mosaic(kept, side, partial(upscaler.tile, pixels, kept), count, TILE_MEMORY)
 
