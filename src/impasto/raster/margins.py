@@ -1,5 +1,6 @@
 """Pure white and pure black areas, such as the margins around a scan, stay pure."""
 
+from collections.abc import Iterator
 from functools import partial, reduce
 
 import numpy as np
@@ -34,8 +35,8 @@ def _touched(area: NDArray[np.bool], block: Region, seen: Region, source: Size, 
     return Region.spanning(rows, span(area.any(axis=0), seen.left, size.width / source.width)) & block
 
 
-def keep_margins_pure(planes: Planes, block: Region, pixels: Pixels, size: Size) -> None:
-    """Correct `planes`, one block of `pixels` enlarged to `size`."""
+def pure_areas(block: Region, pixels: Pixels, size: Size) -> Iterator[tuple[int, Region, Planes]]:
+    """For black (0) and white (1), the part of a block that has any, and how pure it is there."""
     source = pixel_size(pixels)
     nearby = source_of(source, size, block)
     for colour, level in enumerate((0, np.iinfo(pixels.dtype).max)):
@@ -44,7 +45,16 @@ def keep_margins_pure(planes: Planes, block: Region, pixels: Pixels, size: Size)
         area = _areas(pixels, level, nearby)[0] > 0
         if area.any() and min((part := _touched(area, block, nearby, source, size)).size) > 0:
             # The enlarged mask passes ½ at the area's edge: purity starts there, after a short fade.
-            weight = (4 * resample(partial(_areas, pixels, level), source, size, part) - 1).clip(0, 1)
-            colours = planes[:, *part.within(block)]
-            colours *= 1 - weight
-            colours += colour * weight
+            yield (
+                colour,
+                part,
+                (4 * resample(partial(_areas, pixels, level), source, size, part) - 1).clip(0, 1),
+            )
+
+
+def keep_margins_pure(planes: Planes, block: Region, pixels: Pixels, size: Size) -> None:
+    """Correct `planes`, one block of `pixels` enlarged to `size`."""
+    for colour, part, weight in pure_areas(block, pixels, size):
+        colours = planes[:, *part.within(block)]
+        colours *= 1 - weight
+        colours += colour * weight

@@ -11,6 +11,7 @@ from helpers import largest_gap, load, reference, save, small
 import impasto
 from impasto.methods.texture import atlas_files, enlargement, loaded_model
 from impasto.methods.texture.enlargement import Enlargement, LearnedUpscaler
+from impasto.methods.texture.render import TexturePainter
 from impasto.raster.region import Size
 from impasto.raster.wear import CLEAN
 
@@ -98,3 +99,14 @@ def test_a_batch_prepares_each_case_once_in_any_order_and_keeps_no_reference(her
     pixels = [load(result.path) for result in results.values()]
     assert [largest_gap(*pair) for pair in zip(pixels[:5], pixels[5:], strict=True)] == [0] * 5
     assert not own_cache.exists()
+
+
+def test_a_map_of_sources_paints_no_block_again_and_is_the_same_when_made_alone(cli, here, monkeypatch):
+    painted, paint = [], TexturePainter.paint
+    monkeypatch.setattr(TexturePainter, "paint", lambda *given: painted.append(given[1]) or paint(*given))
+    job = "upscale", save(here / "in.png", small(100, 20)), "--surface=print"
+    cli(*job, "--sources=together.png")
+    assert len(painted) == len(set(painted)) == 2
+    cli(*job, "--sources=alone.png")
+    assert len(painted) == 4
+    assert largest_gap(load(here / "together.png"), load(here / "alone.png")) == 0

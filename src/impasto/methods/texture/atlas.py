@@ -75,12 +75,14 @@ class Atlas:
             starts = np.where(usable[moved[..., :1], moved[..., 1:]], moved, starts)
         return starts
 
-    def references_at(self, enlargement: Enlargement, region: Region, seed: int) -> NDArray[np.intp]:
-        """For each pixel of a region, the number of the reference that its texture is from."""
-        matches = self.match(enlargement, region, seed)
-        stride = self.patching.stride * self.patching.cell
-        spread = self._reference_of_row[matches.rows].repeat(stride, axis=0).repeat(stride, axis=1)
-        return spread[region.within(matches.patches.scaled(stride))]
+    def references_at(
+        self, matches: Matches, rows: NDArray[np.intp], columns: NDArray[np.intp]
+    ) -> NDArray[np.intp]:
+        """Where these rows and columns of the output cross, the number of the reference that was matched."""
+        stride, patches = self.patching.stride * self.patching.cell, matches.patches
+        return self._reference_of_row[
+            matches.rows[np.ix_(rows // stride - patches.top, columns // stride - patches.left)]
+        ]
 
     def transfer(self, matches: Matches, region: Region) -> Levels:
         """Eq. 2: the matched texture over a region of the output."""

@@ -130,11 +130,13 @@ class BandModel(Model):
         _keep_dark(fused, halved)
         planes = compose(fused, texture[0])
         if enlargement.scale >= HALVING_SCALE:
-            return Painted(planes, partial(self._source, enlargement, controls, halved, region, 2))
+            return Painted(
+                planes, partial(self._source, enlargement, controls, halved, region, 2), texture[0]
+            )
         whole = self.drawing(enlargement, region, 1, controls)
         planes += whole
         planes -= doubled(halved)
-        return Painted(planes, partial(self._source, enlargement, controls, whole, region, 1))
+        return Painted(planes, partial(self._source, enlargement, controls, whole, region, 1), texture[0])
 
     def plain(self, enlargement: Enlargement, region: Region, controls: Controls) -> Painted:
         controls, cell = controls._replace(texture=0), 1 if enlargement.scale < HALVING_SCALE else 2

@@ -8,7 +8,7 @@ from impasto.methods.texture.enlargement import Enlargement
 from impasto.methods.texture.model import Controls, Model, Painted
 from impasto.methods.texture.patches import Descriptors, Levels, Patching
 from impasto.methods.texture.style import Laying
-from impasto.raster.planes import Planes
+from impasto.raster.planes import Planes, as_grey
 from impasto.raster.region import Region
 from impasto.raster.wear import Wear
 
@@ -57,9 +57,9 @@ class FeatureModel(Model):
         controls: Controls,
         surface: str | None,
     ) -> Painted:
-        plain, source = self.plain(enlargement, region, controls)
-        fused = self.networks["fuser"](enlargement.drawing(region), *texture)
-        return Painted(plain + controls.texture * (fused - plain), source)
+        plain = enlargement.bicubic(region)
+        added = controls.texture * (self.networks["fuser"](enlargement.drawing(region), *texture) - plain)
+        return Painted(plain + added, enlargement.given, as_grey(added))
 
     def plain(self, enlargement: Enlargement, region: Region, controls: Controls) -> Painted:
         return Painted(enlargement.bicubic(region), enlargement.given)

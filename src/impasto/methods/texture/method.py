@@ -20,7 +20,7 @@ from impasto.methods.texture.protection import Protection
 from impasto.methods.texture.references.physical import PhysicalScale
 from impasto.methods.texture.references.reference_set import ReferenceSet
 from impasto.methods.texture.render import POOLING, TexturePainter
-from impasto.methods.texture.source_map import MapPainter
+from impasto.methods.texture.source_map import SourceMap
 from impasto.methods.texture.wear import estimate_wear
 from impasto.options import Options
 from impasto.raster.region import Region
@@ -74,6 +74,8 @@ class TextureMethod:
         if self._references:
             details, misses = self._references.close_ups(scan, picture, geometry.size)
             plain = replace(plain, details=details, misses=misses)
+        if options["sources"]:
+            plain = replace(plain, noted={})
         if not options["texture"]:
             return plain
         notices: list[str] = []
@@ -115,7 +117,10 @@ class TextureMethod:
             plan.protection,
             plan.details,
         )
-        return Renderer(plan, MapPainter(paint, plan)) if plan.is_map else Renderer.finishing(plan, paint)
+        source_map = SourceMap(paint, plan, {} if plan.noted is None else plan.noted)
+        if plan.is_map:
+            return Renderer(plan, source_map)
+        return Renderer.finishing(plan, paint if plan.noted is None else source_map.paint_and_note)
 
     def _await_atlas(self, key: AtlasKey, enlargement: Enlargement, region: Region) -> Atlas:
         """Making an atlas takes one core, so another runs the upscaler meanwhile. Its tiles are kept."""

@@ -38,6 +38,8 @@ class Painted(NamedTuple):
     planes: Planes
     source: Reader
     """What it must shrink back to: the input or, if that is worn, what it was before."""
+    added: Planes | None = None
+    """The luma of the texture that was laid, if any."""
 
 
 @dataclass(frozen=True)

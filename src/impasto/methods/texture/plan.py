@@ -11,6 +11,8 @@ from impasto.methods.texture.protection import Protection
 from impasto.methods.texture.references.reference import Reference
 from impasto.methods.texture.source_map import legend
 from impasto.methods.texture.wear import described, jpeg_quality
+from impasto.raster.planes import Pixels
+from impasto.raster.region import Region
 from impasto.raster.wear import Wear
 from impasto.render.plan import Fields, Placement, Plan, Summary
 
@@ -59,6 +61,8 @@ class TexturePlan(Plan):
     protection: Protection | None = None
     is_map: bool = False
     """Whether to render the map of sources in place of the picture."""
+    noted: dict[Region, Pixels] | None = None
+    """If a map is to follow the picture, what rendering has noted for it. That only saves time."""
 
     @property
     def layout(self) -> Layout:
@@ -133,9 +137,9 @@ class TexturePlan(Plan):
 
     def with_texture(self, strength: float) -> Self:
         if not strength:
-            return replace(self, strength=0, atlas_key=None, protection=None)
+            return replace(self, strength=0, atlas_key=None, protection=None, noted=None)
         require(self.atlas_key, "at a texture of 0 no texture is chosen; start from another strength")
-        return replace(self, strength=strength)
+        return replace(self, strength=strength, noted=None)
 
     def source_map(self) -> Self:
         return replace(self, is_map=True)

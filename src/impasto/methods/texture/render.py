@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from impasto.methods.texture.atlas import Atlas
 from impasto.methods.texture.enlargement import Enlargement
 from impasto.methods.texture.model import Controls, Model, Painted
+from impasto.methods.texture.patches import Matches
 from impasto.methods.texture.protection import Protection
 from impasto.raster.planes import Planes, Reader
 from impasto.raster.project import project, window_of
@@ -26,6 +27,14 @@ def _blended(first: Reader, second: Reader, weight: Reader, region: Region) -> P
     return planes + weight(region) * (second(region) - planes)
 
 
+class Block(NamedTuple):
+    """Its colours and, if it has texture, the luma that was added and where that came from."""
+
+    planes: Planes
+    added: Planes | None
+    matches: Matches | None
+
+
 @dataclass(frozen=True)
 class TexturePainter:
     """Paints blocks. Without an atlas it invents nothing."""
@@ -39,34 +48,39 @@ class TexturePainter:
     details: tuple["Detail", ...] = ()
 
     def __call__(self, block: Region) -> Planes:
-        size, source_size = self.enlargement.size, self.enlargement.source_size
-        margin = self.model.geometry.fuser_margin
-        if not self.model.projects:
-            window = block.grown(margin) & size.region
-            return self._unprojected(window).planes[:, *block.within(window)]
-        # The margins can overlap: the fuser's error at a window's edge is too fine to affect projection.
-        window = window_of(block, size, source_size, margin)
-        planes, source = self._unprojected(window)
-        return project(planes, window, block, size, source, source_size)
+        return self.paint(block).planes
 
-    def _unprojected(self, region: Region) -> Painted:
+    def paint(self, block: Region) -> Block:
+        size, source_size = self.enlargement.size, self.enlargement.source_size
+        # The margins can overlap: the fuser's error at a window's edge is too fine to affect projection.
+        region = window_of(block, size, source_size, self.model.geometry.fuser_margin)
         window = region.cells(POOLING).scaled(POOLING)
-        planes, source = self._textured(window)
+        matches = self.atlas.match(self.enlargement, window, self.seed) if self.atlas else None
+        planes, source, added = self._textured(window, matches)
         if self.details:
             invented = np.full(planes.shape[1:], self.atlas is not None, np.float32)
             for detail in self.details:
                 detail.lay(planes, window, invented)
-        return Painted(planes[:, *region.within(window)], source)
+        if self.model.projects:
+            planes = project(planes[:, *region.within(window)], region, block, size, source, source_size)
+        else:
+            planes = planes[:, *block.within(window)]
+        return Block(planes, None if added is None else added[:, *block.within(window)], matches)
 
-    def _textured(self, window: Region) -> Painted:
+    def _textured(self, window: Region, matches: Matches | None) -> Painted:
         model, enlargement, atlas = self.model, self.enlargement, self.atlas
-        if atlas is None:
+        if atlas is None or matches is None:
             return model.plain(enlargement, window, self.controls)
-        texture = atlas.transfer(atlas.match(enlargement, window, self.seed), window)
-        planes, source = model.fuse(enlargement, texture, window, self.controls, atlas.surface)
-        if self.protection and (weight := self.protection.weight(window, enlargement.size)) is not None:
-            plain = model.plain(enlargement, window, self.controls)
-            planes += weight * (plain.planes - planes)
-            shrunk = partial(shrink_cells, weight, window, 1, enlargement.size, enlargement.source_size)
-            source = partial(_blended, source, plain.source, shrunk)
-        return Painted(planes, source)
+        painted = model.fuse(
+            enlargement, atlas.transfer(matches, window), window, self.controls, atlas.surface
+        )
+        weight = self.protection.weight(window, enlargement.size) if self.protection else None
+        if weight is None:
+            return painted
+        plain = model.plain(enlargement, window, self.controls)
+        shrunk = partial(shrink_cells, weight, window, 1, enlargement.size, enlargement.source_size)
+        return Painted(
+            painted.planes + weight * (plain.planes - painted.planes),
+            partial(_blended, painted.source, plain.source, shrunk),
+            None if painted.added is None else (1 - weight) * painted.added,
+        )
