@@ -5,10 +5,12 @@ import re
 from itertools import product
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 from close_ups import close_up
 from helpers import (
+    as_jpeg,
     decibels,
     fine_band,
     largest_gap,
@@ -101,6 +103,21 @@ def test_a_small_close_up_is_found_without_landmarks(seed):
         patch.setattr(close_ups, "locate", lambda *_: None)
         (detail,) = alone(shrunk(truth(), 4), 4, [photograph, photograph[:, ::-1]]).plan.details
     assert holds(detail.place, inside, 4)
+
+
+def test_a_large_close_up_of_faint_grain_is_placed_in_a_jpeg():
+    grain = cv2.GaussianBlur(np.random.default_rng(0).normal(0, 27, (576, 768)), (0, 0), 1.2)
+    paper = (150 + grain[..., None] + 0.15 * cv2.GaussianBlur(truth(), (0, 0), 3)).astype(np.uint8)
+    photograph, inside = close_up(paper, (380, 290), 440, 0)
+    (detail,) = alone(as_jpeg(shrunk(paper, 3), 60), 3, [photograph]).plan.details
+    assert holds(detail.place, inside, 3)
+
+
+def test_a_close_up_of_a_careful_copy_is_not_placed():
+    strays = np.random.default_rng(0).normal(0, 8, (2, 24, 32)).astype(np.float32)
+    rows, columns = np.indices((576, 768), np.float32) + [cv2.resize(each, (768, 576)) for each in strays]
+    copy = cv2.remap(truth(), columns, rows, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT)
+    assert not alone(shrunk(truth(), 3), 3, [close_up(copy, (380, 290), 440, 0)[0]]).plan.details
 
 
 def test_a_close_up_of_a_motif_that_repeats_exactly_is_not_placed():

@@ -25,8 +25,8 @@ Floats = NDArray[Any]
 
 MIN_MAGNIFICATION = 1.3
 MIN_SIDE = 16  # Of the part that agrees, in input pixels. Smaller ones could agree by chance.
-MIN_CORRELATION = 0.75  # It keeps out a good copy, whose many samples would make it significant.
-SMALL_PART, MIN_SMALL_CORRELATION = 64**2, 0.6  # It may hold only faint detail, which a JPEG spoils.
+MIN_CORRELATION = 0.55  # It is this low where a JPEG has spoiled faint detail.
+MIN_WEAKEST = 0.35  # True places pass 0.45, and a copy whose lines stray by two pixels stays under 0.2.
 MIN_SIGNIFICANCE = 20  # Look-alikes in mirrored paintings reach 16, and few true places stay under 25.
 DIRECTIONS = 12
 MAX_SAMPLES = 500**2  # A larger part is compared at a lower resolution.
@@ -169,22 +169,26 @@ class _Comparison:
 
     @property
     def agrees(self) -> bool:
-        samples, correlation = self.trust.sum(), _correlation(*self._reliefs, self.trust)
-        least = MIN_SMALL_CORRELATION if samples < SMALL_PART else MIN_CORRELATION
-        return samples >= MIN_SIDE**2 and correlation >= least and self._significance() >= MIN_SIGNIFICANCE
+        """Closely, in every direction, and far beyond chance."""
+        if self.trust.sum() < MIN_SIDE**2 or _correlation(*self._reliefs, self.trust) < MIN_CORRELATION:
+            return False
+        weights = _eroded(self.trust)
+        weakest = self._weakest_correlation(weights)
+        significance = math.atanh(0.999 * weakest) * math.sqrt(weights.sum())
+        return weakest >= MIN_WEAKEST and significance >= MIN_SIGNIFICANCE
 
-    def _significance(self) -> float:
-        """How far beyond chance they agree, in the direction in which they agree least.
+    def _weakest_correlation(self, weights: Floats) -> float:
+        """Of their slopes, in the direction in which they agree least.
 
         One straight edge is much like another. Only the right place also matches along it.
         """
         slopes = [_slopes(_blur(each, 0.6)) for each in self._reliefs]
-        weights, correlations = _eroded(self.trust), []
+        correlations = []
         for angle in np.linspace(0, math.pi, DIRECTIONS, endpoint=False).tolist():
             pair = [math.cos(angle) * across + math.sin(angle) * down for across, down in slopes]
             ours, theirs = (each / np.sqrt(_blur(each**2, 2) + 1e-7) for each in pair)
             correlations.append(_correlation(ours, theirs, weights))
-        return math.atanh(0.999 * min(correlations)) * math.sqrt(weights.sum())
+        return min(correlations)
 
     def _fit_exposure(self, view: Floats, weights: Floats) -> None:
         """Robust least squares, drawn toward no change so that colours that the part lacks stay sensible."""

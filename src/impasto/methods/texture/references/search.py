@@ -41,7 +41,7 @@ PEAKS = 1000  # At one size.
 ROUNDS = ((2000, 11), (600, 13), (200, 16), (60, 20), (24, 24), (24, 24), (24, 24))
 """How many places each round fits, and with how many samples a side."""
 DAMPING = 0.7  # Whole steps overshoot in a worn picture.
-MIN_LIKENESS = 0.45  # Nine in ten wrong places stay under 0.52, and nine in ten right ones pass 0.6.
+MIN_LIKENESS, MIN_IN_CROWD = 0.45, 0.6  # Nine in ten right places pass 0.6, and few wrong ones pass 0.52.
 CLOSE = 0.1
 CONTENDERS = 3
 
@@ -127,13 +127,14 @@ def _fitted(pyramid: Pyramid, pattern: Pattern, places: Places, side: int) -> _M
 
 
 def _contenders(matches: _Matches) -> list[Places]:
-    """The best place and any others that come close to it. A crowd of them is only chance."""
+    """The best place and any others that come close to it. A crowd of them is most often chance."""
     chosen: list[Places] = []
     for likeness, place in zip(*matches.best(len(matches.places)), strict=True):
         is_new = all(np.abs(place - each).max() > math.hypot(*each[:, 0]) / 4 for each in chosen)
         if is_new and likeness >= matches.likeness.max() - CLOSE:
             chosen.append(place)
-    return chosen if matches.likeness.max() >= MIN_LIKENESS and len(chosen) <= CONTENDERS else []
+    least = MIN_LIKENESS if len(chosen) <= CONTENDERS else MIN_IN_CROWD
+    return chosen[:CONTENDERS] if matches.likeness.max() >= least else []
 
 
 def _places(pyramid: Pyramid, pattern: Pattern, matches: _Matches) -> list[Places]:
