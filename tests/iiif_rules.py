@@ -1,9 +1,14 @@
-"""What IIIF requires of a level 0 image service and of Presentation 3 documents, written from its text."""
+"""What IIIF requires of a level 0 image service and of Presentation 3 documents.
+
+See sections 5.2 to 5.7 of the Image API 3.0, its compliance document, and sections 3 and 4 of the
+Presentation API 3.0.
+"""
 
 import json
 import math
 import re
-from itertools import product
+from itertools import chain, product
+from xml.etree import ElementTree
 
 from PIL import Image
 
@@ -14,7 +19,8 @@ def check_service(folder):
     assert next(iter(info.items())) == ("@context", "http://iiif.io/api/image/3/context.json")
     assert (info["type"], info["profile"]) == ("ImageService3", "level0")
     assert info["protocol"] == "http://iiif.io/api/image"
-    assert info["id"].startswith("http")
+    assert re.fullmatch(r"https?://[!-~]+", info["id"])
+    assert set(info.get("preferredFormats", [])) <= {"jpg", *info.get("extraFormats", [])}
     assert not info["id"].endswith("/")
     width, height = info["width"], info["height"]
 
@@ -70,6 +76,7 @@ def check_presentation(path, locate):
             _check_language_map(node[key])
         for key in node.keys() & {"items", "thumbnail", "homepage", "partOf", "service", "metadata"}:
             assert isinstance(node[key], list)
+        assert node is document or "@context" not in node
         assert kind in (None, "Choice") or re.fullmatch(r"https?://[!-~]+", node["id"])
         if kind in ("Collection", "Manifest", "Text"):
             assert locate(node["id"]).is_file()
@@ -89,5 +96,7 @@ def check_presentation(path, locate):
             assert node.items() <= check_service(locate(node["id"])).items()
     for pair in (*document.get("metadata", ()), *filter(None, [document.get("requiredStatement")])):
         assert pair.keys() == {"label", "value"}
+        for text in chain(*pair["value"].values()):
+            assert not text.startswith("<") or ElementTree.fromstring(text).tag == "span"  # Well-formed.
     assert re.match(r"http://(creativecommons|rightsstatements)\.org/|$", document.get("rights", ""))
     return document

@@ -39,6 +39,7 @@ def test_the_default_name_and_summary(cli, here, source, reference_file):
         ("-o out.jpg --depth 16", "8 bits only"),
         ("--pyramid", "TIFF"),
         ("--format iiif", "base URL"),
+        ("--format iiif --base-url https://me:word@example.org", "password"),
         ("--scale 4 --width 200", "only one"),
         ("--print 60x80", "unit"),
         ("--width 20", "no enlarging"),

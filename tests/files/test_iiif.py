@@ -11,7 +11,7 @@ from iiif_rules import check_service
 import impasto
 from impasto.files import iiif
 
-OPTIONS = {"method": "bicubic", "format": "iiif", "base_url": "https://example.org", "overwrite": True}
+OPTIONS = {"method": "bicubic", "format": "iiif", "base_url": "https://example.org/ü", "overwrite": True}
 
 
 @settings(max_examples=8)

@@ -1,6 +1,5 @@
 """How a picture is to be encoded: the format, its options, and the colours that it gets."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -70,8 +69,7 @@ class Encoding:
         require(format.cmyk or space != b"CMYK", f"{title} cannot hold CMYK; use TIFF or JPEG")
         require(format.grey or space != b"GRAY", f"{title} cannot hold a grey profile; use TIFF or JPEG")
         if format == formats.IIIF:
-            is_address = re.fullmatch(r"https?://[^\s?#]+", self.base_url or "")
-            require(is_address, "IIIF needs a base URL, such as https://example.org/iiif")
+            require(self.base_url, "IIIF needs a base URL, such as https://example.org/iiif")
         else:
             require(not self.base_url, "only IIIF has a base URL; leave it out")
 

@@ -114,7 +114,7 @@ def save_tiles(image: vips.Image, draft: Path, destination: Path, encoding: Enco
         image.dzsave(os.fsencode(draft / NAME), layout="iiif3", tile_size=side, overlap=0, **options)
         pyramid = iiif.Pyramid(Size(image.width, image.height), side)
         info = iiif.complete(draft / NAME, pyramid, quality, transparent=image.hasalpha())
-        address = f"{str(encoding.base_url).rstrip('/')}/{quote(os.fsencode(destination.name))}"
+        address = f"{encoding.base_url}/{quote(os.fsencode(destination.name))}"
         (draft / NAME / INFO).write_bytes(iiif.serialised(info | {"xmp": packet.decode()}, address))
 
 

@@ -1,9 +1,12 @@
 """The options that say which files are written, and how."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypedDict
+from urllib.parse import quote
 
+from impasto.errors import require
 from impasto.option import Option
 
 if TYPE_CHECKING:
@@ -11,6 +14,13 @@ if TYPE_CHECKING:
 
 Progress = Callable[[float], object]
 """Called with the fraction that is done."""
+
+
+def read_address(address: object) -> str:
+    """As IIIF writes it: in ASCII, and with no slash at its end. A password in it would be made public."""
+    is_address = re.fullmatch(r"https?://[^\s?#/@]+(/[^\s?#]*)?", str(address))
+    require(is_address, "give an address such as https://example.org/gallery, with no user or password")
+    return quote(str(address), safe="%/:@[]!$&'()*+,;=", errors="surrogateescape").rstrip("/")
 
 
 class PictureFileOptions(TypedDict, total=False):
@@ -77,7 +87,12 @@ class EncodingOptions(TypedDict, total=False):
     ]
     base_url: Annotated[
         str | None,
-        Option("Where the folder that holds an IIIF set is served.", metavar="URL", recorded_in="Encoding"),
+        Option(
+            "Where the folder that holds an IIIF set is served.",
+            metavar="URL",
+            read=read_address,
+            recorded_in="Encoding",
+        ),
     ]
     metadata: Annotated[
         str,

@@ -1,26 +1,13 @@
 """The options of `impasto publish`: its own, and those of an enlargement that make sense for a site."""
 
-import re
 from typing import Annotated, TypedDict
-from urllib.parse import urlsplit
 
 from impasto import options
-from impasto.errors import OptionError, require
 from impasto.option import Option
 from impasto.options import Progress, UpscalerOptions, declared
 from impasto.options.layout import CropOptions, ScaleOption
 from impasto.options.method import PictureOptions, ReferencesOption
-
-
-def _check_address(address: str) -> None:
-    wanted = "--base-url must be the site's address, such as https://example.org/gallery"
-    require(re.fullmatch(r"https?://[^\s?#/][^\s?#]*", address), wanted)
-    try:
-        require(not urlsplit(address).username, f"{wanted}, with no user or password")
-    except OptionError:
-        raise
-    except ValueError:
-        raise OptionError(wanted) from None
+from impasto.options.output import read_address
 
 
 class Captions(TypedDict, total=False):
@@ -35,7 +22,7 @@ class SiteOptions(Captions, total=False):
     site_title: Annotated[str | None, Option("The heading of the index.  [default: Collection]")]
     base_url: Annotated[
         str | None,
-        Option("Where the site will be served. It adds IIIF manifests.", metavar="URL", check=_check_address),
+        Option("Where the site will be served. It adds IIIF manifests.", metavar="URL", read=read_address),
     ]
 
 

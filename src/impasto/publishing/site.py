@@ -13,7 +13,6 @@ from contextlib import suppress
 from dataclasses import asdict
 from itertools import chain, count
 from pathlib import Path
-from urllib.parse import quote
 
 from impasto.errors import OutputError, os_reason
 from impasto.files import iiif
@@ -49,7 +48,7 @@ class Site:
         with suppress(FileNotFoundError):
             self._read_ledger()
         self.title = title or self.title
-        self.base_url = quote(base_url or self.base_url, safe="%/:@[]!$&'()*+,;=").rstrip("/")
+        self.base_url = base_url or self.base_url
         self._unwritten = list(self.works.values())  # Their pages may be from other settings or releases.
         self._check(self._shared_files() | self._files_of(self._unwritten))
 
