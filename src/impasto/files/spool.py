@@ -15,7 +15,7 @@ import numpy as np
 from impasto.files.room import temporary_room
 from impasto.files.stream import Layout
 from impasto.raster.planes import Pixels
-from impasto.raster.region import Region
+from impasto.raster.region import Region, Size
 
 
 class Spool:
@@ -55,6 +55,12 @@ class Spooled:
         pixels = self.layout.empty(region.size)
         first = self.start + region.left * pixels[0, 0].nbytes
         self.spool.fill(pixels, (first + row * self.layout.row_bytes for row in region.rows))
+        return pixels
+
+    def rows(self, rows: range) -> Pixels:
+        """Whole ones, which take one read."""
+        pixels = self.layout.empty(Size(self.layout.size.width, len(rows)))
+        self.spool.fill(pixels[None], [self.start + rows.start * self.layout.row_bytes])
         return pixels
 
     def __reduce__(self) -> tuple[Any, ...]:

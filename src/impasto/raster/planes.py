@@ -49,7 +49,7 @@ def to_pixels(planes: Planes, out: Pixels | None = None) -> Pixels:
     white, depth = np.iinfo(pixels.dtype).max, cv2.CV_8U if pixels.itemsize == 1 else cv2.CV_16U
     # OpenCV scales, rounds and clips in one pass.
     levels = [cv2.addWeighted(plane, white, plane, 0, 0, dtype=depth) for plane in planes]
-    pixels[:] = cv2.merge(levels).reshape(pixels.shape)
+    cv2.merge(levels, dst=pixels)
     return pixels
 
 

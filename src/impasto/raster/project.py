@@ -55,15 +55,15 @@ def project(
     """One block of the picture that `planes` show a window of, corrected so that it shrinks to the source.
 
     With D for shrinking and U for enlarging, the correction is U (D U)⁻¹ (source − D picture): where
-    back-projection ends up, in one step.
+    back-projection ends up, in one step. It is made in place.
     """
     down = _axis(source_size.height, size.height, window.rows, block.rows)
     across = _axis(source_size.width, size.width, window.columns, block.columns)
     seen = Region.spanning(down.shrink.source, across.shrink.source)
     known = Region.spanning(down.sources, across.sources)
     error = source(known) - apply(down.shrink, across.shrink, planes[:, *seen.within(window)])
-    result = apply(down.spread, across.spread, down.sharpen @ error @ across.sharpen.T)
-    result += planes[:, *block.within(window)]
+    result = planes[:, *block.within(window)]
+    down.spread.add_down_columns(across.spread.along_rows(down.sharpen @ error @ across.sharpen.T), result)
     return result
 
 

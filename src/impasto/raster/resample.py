@@ -69,6 +69,11 @@ class Filter:
             np.matmul(matrix, planes[:, source], out=result[:, target])
         return result
 
+    def add_down_columns(self, planes: Planes, total: Planes) -> None:
+        """Add the result to `total`, a run at a time while that is in the processor's cache."""
+        for target, source, matrix in self._runs:
+            total[:, target] += matrix @ planes[:, source]
+
     def along_rows(self, planes: Planes) -> Planes:
         result = np.empty((*planes.shape[:2], len(self)), np.float32)
         for target, source, matrix in self._runs:

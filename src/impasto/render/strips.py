@@ -1,18 +1,17 @@
 """Turn an executor's pieces into whole rows, from the top down, in bounded memory."""
 
-import io
-import tempfile
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
+from dataclasses import replace
 from itertools import groupby
-from typing import IO
 
 import numpy as np
 
 from impasto.files.room import temporary_room
+from impasto.files.spool import Spool
 from impasto.files.stream import Layout
 from impasto.options import Progress
-from impasto.raster.planes import Pixels
+from impasto.raster.planes import Pixels, pixel_size
 from impasto.raster.region import Region
 from impasto.render.executor import Executor
 from impasto.render.plan import Plan
@@ -29,21 +28,24 @@ def pieces_of(region: Region, blocks: int) -> list[Region]:
     return [Region(column, row, column + blocks, row + 1).scaled(BLOCK) & region for column, row in corners]
 
 
-def _read_across(spool: IO[bytes], strip: list[Region], layout: Layout) -> Iterator[Pixels]:
-    """A few rows at a time, from a file that holds the pieces of a strip, each after the other."""
-    height = len(strip[0].rows)
-    pixel_bytes = layout.row_bytes // layout.size.width
-    at_once = max(BYTES_AT_ONCE // layout.row_bytes, 1)
-    for top in range(0, height, at_once):
-        rows = min(at_once, height - top)
-        parts = []
-        for piece in strip:
-            width = len(piece.columns)
-            spool.seek(((piece.left - strip[0].left) * height + top * width) * pixel_bytes)
-            parts.append(
-                np.frombuffer(spool.read(rows * width * pixel_bytes), layout.dtype).reshape(rows, width, -1)
-            )
-        yield np.hstack(parts)
+def _runs_of_rows(strip: list[Region], layout: Layout) -> list[range]:
+    rows, at_once = range(len(strip[0].rows)), max(BYTES_AT_ONCE // layout.row_bytes, 1)
+    return [rows[top : top + at_once] for top in rows[::at_once]]
+
+
+def _joined(pieces: Iterable[Pixels], strip: list[Region], layout: Layout) -> Iterator[Pixels]:
+    """A few whole rows at a time, from the pieces of a strip."""
+    held = list(pieces)
+    for rows in _runs_of_rows(strip, layout):
+        yield np.hstack([piece[rows.start : rows.stop] for piece in held])
+
+
+def _spooled(pieces: Iterable[Pixels], strip: list[Region], layout: Layout) -> Iterator[Pixels]:
+    """The same, by way of a temporary file."""
+    spool = Spool()
+    held = [spool.add([piece], replace(layout, size=pixel_size(piece))) for piece in pieces]
+    for rows in _runs_of_rows(strip, layout):
+        yield np.hstack([piece.rows(rows) for piece in held])
 
 
 def render_rows(executor: Executor, plan: Plan, progress: Progress) -> Generator[Pixels, None, None]:
@@ -52,19 +54,18 @@ def render_rows(executor: Executor, plan: Plan, progress: Progress) -> Generator
     fits = BLOCK * layout.row_bytes <= STRIP_MEMORY
     ahead = sum(piece.top == pieces[0].top for piece in pieces) if fits else executor.threads
     done = 0
-    with (
-        temporary_room(),
-        closing(executor.render(plan, pieces, ahead)) as rendered,
-        io.BytesIO() if fits else tempfile.TemporaryFile() as spool,
-    ):
+
+    def collected(piece: Region) -> Pixels:
+        nonlocal done
+        pixels = next(rendered)
+        done += piece.size.area
+        progress(done / layout.size.area)
+        return pixels
+
+    with temporary_room(), closing(executor.render(plan, pieces, ahead)) as rendered:
         for _, group in groupby(pieces, key=lambda piece: piece.top):
             strip = list(group)
-            spool.seek(0)
-            for piece in strip:
-                spool.write(next(rendered).data)
-                done += piece.size.area
-                progress(done / layout.size.area)
-            yield from _read_across(spool, strip, layout)
+            yield from (_joined if fits else _spooled)(map(collected, strip), strip, layout)
 
 
 def render_whole(executor: Executor, plan: Plan) -> Pixels:

@@ -15,8 +15,8 @@ from impasto.errors import ModelError, require
 from impasto.files.scan import Identity
 from impasto.methods.texture.looks import JUDGED_SCALE, Looks, look, parts_of
 from impasto.methods.texture.references.reference import Reference
+from impasto.raster.opencv import cv2
 from impasto.raster.planes import Pixels, Planes, as_rgb, to_pixels, to_planes
-from impasto.raster.wear import compressed
 
 Surface = Literal["canvas", "panel", "paper", "print"]
 SURFACES: tuple[str, ...] = get_args(Surface)
@@ -30,9 +30,8 @@ def _cut(sheet: bytes) -> list[Pixels]:
 
 
 def _as_jpeg(planes: Planes) -> Planes:
-    return to_planes(
-        np.asarray(compressed(PIL.Image.fromarray(to_pixels(as_rgb(planes))), "JPEG", quality=JUDGED_QUALITY))
-    )
+    _, file = cv2.imencode(".jpg", to_pixels(as_rgb(planes)[::-1]), [cv2.IMWRITE_JPEG_QUALITY, JUDGED_QUALITY])
+    return to_planes(np.asarray(cv2.imdecode(file, cv2.IMREAD_COLOR), np.uint8))[::-1]
 
 
 def evidence(pixels: Pixels) -> Looks:
