@@ -1,11 +1,13 @@
 """An image whose tiles are computed when first read, and remembered for a while."""
 
+import math
 import threading
 from collections import OrderedDict
 from concurrent.futures import Future
 
 import numpy as np
 
+from impasto.host import count_threads
 from impasto.raster.planes import Planes, Reader
 from impasto.raster.region import Region, Size
 from impasto.raster.tile_store import StoredTile, TileStore
@@ -16,15 +18,16 @@ AHEAD = 2  # How many tiles beyond its own region a thread may compute.
 class Mosaic:
     """Tiles lie on a fixed grid, so what a region holds never depends on what was read before.
 
-    Any number of threads may read. The `count` tiles that were last read are kept, and more if they fit in
-    `memory` bytes. Those that do not fit wait in a temporary file.
+    Any number of threads may read. If they go through the image in reading order, in squares whose side is
+    at most `window`, no tile is computed twice. Tiles that do not fit in `memory` bytes wait in a file.
     """
 
-    def __init__(self, size: Size, side: int, compute: Reader, count: int, memory: int) -> None:
+    def __init__(self, size: Size, side: int, compute: Reader, window: float, memory: int) -> None:
         self.size = size
         self._side = side
         self._compute = compute
-        self._count = count
+        span = math.ceil(window / side) + 1
+        self._count = span * (math.ceil(size.width / side) + AHEAD + count_threads() * (span - 1))
         self._store = TileStore(memory)
         self._kept: OrderedDict[Region, StoredTile] = OrderedDict()
         self._under_way: dict[Region, Future[StoredTile]] = {}

@@ -17,6 +17,7 @@ from impasto.raster.resample import resample_pixels
 from impasto.render.plan import Plan
 
 BLOCK = 768
+WINDOW = 1.5 * BLOCK  # More than a block reads, with all its margins.
 BUFFER = 256  # NumPy copies rows that are shorter than this before it computes with them.
 
 

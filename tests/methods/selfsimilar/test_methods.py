@@ -1,3 +1,5 @@
+from collections import Counter
+
 import numpy as np
 import pytest
 from helpers import SHARED, consistency, decibels, largest_gap, painting, resized, shrunk, small
@@ -6,6 +8,7 @@ from PIL import Image, ImageDraw
 import impasto
 from impasto import SelfSimilarity
 from impasto.evaluation.pixel import psnr
+from impasto.methods.selfsimilar import render
 from impasto.methods.selfsimilar.bands import cut
 from impasto.methods.selfsimilar.local import LocalSearch
 from impasto.raster.planes import to_planes
@@ -32,7 +35,7 @@ def test_the_local_search_finds_the_least_squared_difference():
             np.s_[y : y + 5, x : x + 5] for y in range(top - 2, top + 3) for x in range(left - 2, left + 3)
         ]
         best = np.argmin([np.var(smooth[place] - patches[..., number]) for place in near])
-        np.testing.assert_array_equal(found[..., number], high[near[best]])
+        np.testing.assert_array_equal(found[number], high[near[best]].ravel())
 
 
 def test_the_patches_add_to_back_projection_and_the_epitome_adds_more():
@@ -63,6 +66,20 @@ def test_blocks_leave_no_seams(method, monkeypatch):
     assert decibels(whole, painting()) > decibels(resized(small(96, 72), 384, 288), painting())
 
 
+def test_each_step_computes_each_pixel_once(monkeypatch):
+    areas, compute = Counter(), render._Step.__call__
+
+    def counted(step, window):
+        areas[step.size] += window.size.area
+        return compute(step, window)
+
+    monkeypatch.setattr(render._Step, "__call__", counted)
+    monkeypatch.setattr(renderer, "BLOCK", 100)
+    monkeypatch.setattr(render, "TILE", 96)
+    impasto.upscale(small(40, 30), 8, method="hft")
+    assert [area / size.area for size, area in areas.items()] == [1] * 6
+
+
 @both
 def test_nothing_comes_from_outside(cli, source, reference_file, method):
     assert "uses no references" in cli.refuses("upscale", source, "--method", method, "--ref", reference_file)
@@ -83,6 +100,7 @@ def test_nothing_comes_from_outside(cli, source, reference_file, method):
         {"epitome": 8},
         {"candidates": 1},
         {"iterations": 0},
+        {"epitomic_gain": 0.5},
     ],
     ids=str,
 )

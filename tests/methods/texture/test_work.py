@@ -12,6 +12,7 @@ import impasto
 from impasto.methods.texture import atlas_files, enlargement, loaded_model
 from impasto.methods.texture.enlargement import Enlargement, LearnedUpscaler
 from impasto.methods.texture.render import TexturePainter
+from impasto.raster import mosaic
 from impasto.raster.region import Size
 from impasto.raster.wear import CLEAN
 
@@ -32,7 +33,7 @@ def test_no_tile_is_computed_twice_at_any_width(monkeypatch, width, height, scal
     block, computed, compute = 96, Counter(), LearnedUpscaler.tile
     for name, value in {"TILE": 80, "WINDOW": 1.5 * block, "TILE_MEMORY": 0}.items():
         monkeypatch.setattr(enlargement, name, value)
-    monkeypatch.setattr(enlargement, "count_threads", lambda: threads)
+    monkeypatch.setattr(mosaic, "count_threads", lambda: threads)
     monkeypatch.setattr(
         LearnedUpscaler, "tile", lambda *given: computed.update(given[-1:]) or compute(*given)
     )

@@ -3,9 +3,9 @@
 import math
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from impasto.raster.opencv import cv2
 from impasto.raster.planes import Plane
 from impasto.raster.resample import REACH, cubic
 
@@ -25,18 +25,25 @@ def smoothing_kernel(factor: float) -> Plane:
 
 def smoothed(plane: Plane, kernel: Plane) -> Plane:
     """Y' in the paper."""
-    for _ in range(2):
-        padded = np.pad(np.ascontiguousarray(plane.T), [[len(kernel) // 2] * 2, (0, 0)], mode="edge")
-        plane = np.einsum("yxk,k->yx", sliding_window_view(padded, len(kernel), axis=0), kernel)
-    return plane
+    return np.asarray(cv2.sepFilter2D(plane, -1, kernel, kernel, borderType=cv2.BORDER_REPLICATE), np.float32)
 
 
 def cut(plane: Plane, tops: NDArray[np.intp], lefts: NDArray[np.intp], side: int) -> Patches:
     """The patch at every pairing of a top with a left, row by row."""
-    offsets = np.arange(side)[:, None]
-    rows = plane[tops + offsets]
-    patches = np.stack([rows.take(columns, axis=2) for columns in lefts + offsets], axis=1)
-    return patches.reshape(side, side, -1)
+    offsets, first = np.arange(side)[:, None], tops.min()
+    # Columns first, since patches share rows, and whole rows are quick to copy.
+    columns = plane[first : tops.max() + side].take(lefts + offsets, axis=1)
+    return columns[(tops - first + offsets)[:, None], offsets].reshape(side, side, -1)
+
+
+def listed(patches: Patches) -> Plane:
+    """(count, side²), which suits matrix products."""
+    return transposed(patches.reshape(-1, patches.shape[-1]))
+
+
+def transposed(matrix: Plane) -> Plane:
+    """As a copy. OpenCV makes it several times faster than NumPy."""
+    return np.asarray(cv2.transpose(matrix), np.float32)
 
 
 def dot(first: Patches, second: Patches) -> Plane:

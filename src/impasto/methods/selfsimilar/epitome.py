@@ -20,7 +20,7 @@ from impasto.raster.planes import to_pixels
 
 Floats = NDArray[np.floating[Any]]
 
-CHUNK = 2**18  # Posteriors that are held at once: few enough for the processor's cache.
+CHUNK = 2**17  # Posteriors that are held at once: few enough for the processor's cache.
 NEGLIGIBLE = -60  # Smaller exponentials would be denormal, which is slow.
 
 
@@ -104,7 +104,7 @@ class Epitome:
 
     def most_probable(self, patches: Floats) -> tuple[NDArray[np.intp], Floats]:
         """T* in the paper, counted row by row, and its posterior."""
-        found = [(best, 1 / odds.sum(axis=1)) for _, odds, best, _ in self._expect(patches)]
+        found = [(best, 1 / np.einsum("nt->n", odds)) for _, odds, best, _ in self._expect(patches, odds_only=True)]
         return np.concatenate([best for best, _ in found]), np.concatenate([share for _, share in found])
 
     def reconstruct(self, image: Source) -> Floats:
@@ -144,16 +144,19 @@ class Epitome:
         )
         return np.vstack([(means / variances).T, -0.5 / variances.T, constant])
 
-    def _expect(self, patches: Floats) -> Iterator[tuple[Floats, Floats, NDArray[np.intp], Floats]]:
+    def _expect(self, patches: Floats, *, odds_only: bool = False) -> Iterator[tuple[Floats, Floats, NDArray[np.intp], Floats]]:
         """In chunks: the terms, each T's odds against the best, the best T, and its log p(patch, T)."""
         rows = np.reshape(patches, (len(patches), -1))
         require(
             2 * rows.shape[1] + 1 == len(self._coefficients),
             "the patches must have the epitome's side and channels",
         )
+        # Squares that count alike for every T leave the odds as they are.
+        is_linear = odds_only and not np.ptp(self.variances)
+        coefficients = np.delete(self._coefficients, np.s_[rows.shape[1] : -1] if is_linear else [], axis=0)
         for chunk in np.array_split(rows, len(rows) * self.prior.size // CHUNK + 1):
-            terms = np.hstack([chunk, chunk**2, np.ones_like(chunk[:, :1])])
-            joint = terms @ self._coefficients
+            terms = np.hstack([chunk, *([] if is_linear else [chunk**2]), np.ones_like(chunk[:, :1])])
+            joint = terms @ coefficients
             best = joint.argmax(axis=1)
             peak = joint[np.arange(len(joint)), best]
             joint -= peak[:, None]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from impasto.methods.selfsimilar.bands import CONTRAST_FLOOR, Patches, normalised, smoothed
+from impasto.methods.selfsimilar.bands import CONTRAST_FLOOR, Patches, listed, normalised, smoothed
 from impasto.methods.selfsimilar.epitome import Epitome
 from impasto.methods.selfsimilar.settings import SelfSimilarity
 from impasto.raster.planes import Pixels, Plane, as_grey, pixel_size, read_planes
@@ -62,14 +62,10 @@ def _examples(
     return shapes, high / np.maximum(contrast, high.std(axis=(0, 1)) / MAX_BAND)
 
 
-def _listed(patches: Patches) -> Patches:
-    return np.ascontiguousarray(patches.reshape(-1, patches.shape[-1]).T)
-
-
 class EpitomicSearch:
     def __init__(self, pixels: Pixels, kernel: Plane, settings: SelfSimilarity, seed: int) -> None:
         side = settings.patch
-        shapes, highs = map(_listed, _examples(pixels, side, kernel, np.random.default_rng(seed)))
+        shapes, highs = map(listed, _examples(pixels, side, kernel, np.random.default_rng(seed)))
         self.epitome = Epitome.fit_patches(
             shapes[:LESSONS].reshape(-1, side, side, 1),
             size=settings.epitome,
@@ -79,27 +75,34 @@ class EpitomicSearch:
         )
         posteriors = np.ascontiguousarray(self.epitome.posterior(shapes).reshape(len(shapes), -1).T)
         candidates = np.argpartition(posteriors, -settings.candidates, axis=1)[:, -settings.candidates :]
-        self._candidates, self._shapes, self._highs = candidates, shapes[candidates], highs
-        self._halves = (self._shapes**2).sum(axis=2) / 2
+        self._candidates, self._highs = candidates, settings.epitomic_gain * highs
+        # The product of these with (patch, 1) is largest for the least squared difference.
+        halves = (shapes**2).sum(axis=1, keepdims=True) / 2
+        self._shapes = np.hstack([shapes, -halves])[candidates].swapaxes(1, 2).copy()
 
-    def blend(self, patches: Patches, local: Patches) -> Patches:
-        """w F_st,E + (1 − w) F_st in the paper, given the patches and their `local` high bands."""
-        shapes, contrast = normalised(patches)
+    def blend(self, patches: Plane, bands: Plane) -> None:
+        """Turn the local high `bands` of `listed` patches without means into w F_st,E + (1 − w) F_st."""
+        contrast = np.sqrt(np.einsum("nd,nd->n", patches, patches) / patches.shape[1] + CONTRAST_FLOOR**2)
         busy = np.flatnonzero(contrast > PLAIN)
-        shapes, blended = _listed(shapes)[busy], _listed(local)
-        if len(busy):
-            places, weights = self.epitome.most_probable(shapes)
-            bands = self._highs[self._nearest(shapes, places)] * contrast[busy, None]
-            blended[busy] += weights[:, None] * (bands - blended[busy])
-        return blended.T.reshape(patches.shape)
+        if not len(busy):
+            return
+        shapes = patches.take(busy, axis=0)
+        shapes /= contrast[busy, None]
+        places, weights = self.epitome.most_probable(shapes)
+        chosen, shares = np.zeros(len(patches), np.intp), np.zeros(len(patches), np.float32)
+        chosen[busy], shares[busy] = self._nearest(shapes, places), weights
+        found = self._highs.take(chosen, axis=0)
+        found *= (shares * contrast)[:, None]
+        bands *= (1 - shares)[:, None]
+        bands += found
 
     def _nearest(self, shapes: Plane, places: NDArray[np.intp]) -> NDArray[np.intp]:
         """Among the candidates of each patch's place, the one with the least squared difference."""
-        order = places.argsort()
-        shapes, ranks = shapes[order], np.empty_like(places)
+        order = places.astype(np.uint16).argsort(kind="stable")
+        shapes = np.hstack([shapes, np.ones_like(shapes[:, :1])]).take(order, axis=0)
+        ranks = np.empty_like(places)
         bounds = places[order].searchsorted(np.arange(len(self._shapes) + 1)).tolist()
         for place, (start, stop) in enumerate(pairwise(bounds)):
             if start < stop:
-                fits = shapes[start:stop] @ self._shapes[place].T - self._halves[place]
-                ranks[order[start:stop]] = fits.argmax(axis=1)
+                ranks[order[start:stop]] = (shapes[start:stop] @ self._shapes[place]).argmax(axis=1)
         return self._candidates[places, ranks]

@@ -14,12 +14,13 @@ LIMITS = {
     "epitome": (4, 48),
     "candidates": (1, 1024),
     "iterations": (0, 1000),
+    "epitomic_gain": (0, 2),
 }
 
 
 @dataclass(frozen=True)
 class SelfSimilarity:
-    """Settings for the methods `hft` and `esr`. The last three are for `esr` alone."""
+    """Settings for the methods `hft` and `esr`. The last four are for `esr` alone."""
 
     step: float = 1.45
     """The largest factor of one step. A picture resembles itself only across small ones."""
@@ -37,6 +38,8 @@ class SelfSimilarity:
     candidates: int = 256
     """K in the paper."""
     iterations: int = 8
+    epitomic_gain: float = 1
+    """The share of the epitomic match's high band that is laid."""
 
     def __post_init__(self) -> None:
         for field, value in zip(fields(self), astuple(self), strict=True):

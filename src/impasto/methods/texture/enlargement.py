@@ -8,18 +8,16 @@ from functools import cached_property, partial
 import numpy as np
 from numpy.typing import NDArray
 
-from impasto.host import count_threads
-from impasto.raster.mosaic import AHEAD, Mosaic
+from impasto.raster.mosaic import Mosaic
 from impasto.raster.planes import Pixels, Planes, as_grey, as_rgb, pixel_size, read_planes, size_of, to_planes
 from impasto.raster.region import Region, Size
 from impasto.raster.resample import resample, source_of
 from impasto.raster.wear import Wear
-from impasto.render.renderer import BLOCK
+from impasto.render.renderer import WINDOW
 
 TILE = 640  # Side of the upscaler's tiles, in its own output pixels.
 SLOPE_SAMPLES = 20_000
 TILE_MEMORY = 64 * 2**20
-WINDOW = 1.5 * BLOCK  # More than a block reads, with all its margins.
 
 
 def _source(pixels: Pixels, region: Region) -> Planes:
@@ -67,11 +65,9 @@ class Enlargement:
         full = self.source_size.region.scaled(upscaler.factor).size
         kept = size if self.scale < upscaler.factor else full
         side = max(TILE * kept.width // full.width, 1)
-        # All that one row of blocks reads, so that the next row computes none of it again.
-        span = math.ceil(WINDOW * kept.height / size.height / side) + 1
-        count = span * (math.ceil(kept.width / side) + AHEAD + count_threads() * (span - 1))
+        window = WINDOW * kept.height / size.height
         # The mosaic must not refer back to this object, or its tiles would outlive the job.
-        self._upscaled = Mosaic(kept, side, partial(upscaler.tile, pixels, kept), count, TILE_MEMORY)
+        self._upscaled = Mosaic(kept, side, partial(upscaler.tile, pixels, kept), window, TILE_MEMORY)
 
     @cached_property
     def slopes(self) -> NDArray[np.float32]:
