@@ -29,6 +29,8 @@ class Decoded(NamedTuple):
     texts: Mapping[str, str] = MappingProxyType({})
     """Plain text by keyword, as a PNG holds it."""
     notices: tuple[str, ...] = ()
+    offset: int | None = None
+    """Where the file holds the image's very pixels, row after row, if it does."""
 
 
 def check_size(size: Size, limit: int) -> None:

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from impasto.files import colour, vips
+from impasto.files.mapped import strips_of
 from impasto.files.metadata import Metadata
 from impasto.files.scan import Scan
 from impasto.raster.planes import Pixels
@@ -41,10 +42,11 @@ class Picture:
     """The file's own, if that is in linear light. The pixels and `profile` then have sRGB's tone curve."""
 
     @classmethod
-    def of(cls, scan: Scan) -> Self:
-        pixels, alpha = scan.pixels(), None
+    def of(cls, scan: Scan, *, briefly: bool = False) -> Self:
+        """`briefly` is for a picture that is only planned. See `Scan.all_pixels`."""
+        pixels, alpha = scan.all_pixels(briefly=briefly), None
         if scan.image.hasalpha():
-            if not pixels[..., -1].all():
+            if not all(strip[..., -1].all() for strip in strips_of(pixels)):
                 pixels = vips.to_array(_bled(vips.from_array(pixels)))
             pixels, alpha = pixels[..., :-1], pixels[..., -1:]
         metadata = Metadata.of(scan.image, scan.texts)
@@ -67,4 +69,6 @@ class Picture:
     @cached_property
     def is_neutral(self) -> bool:
         """Whether it has no colour, even if it is stored as RGB."""
-        return all(np.array_equal(row[:, 1:], row[:, :-1]) for row in self.pixels)
+        return all(
+            np.array_equal(row[:, 1:], row[:, :-1]) for strip in strips_of(self.pixels) for row in strip
+        )

@@ -16,15 +16,17 @@ from numpy.typing import NDArray
 from impasto.errors import InputError, OutputError, os_reason
 from impasto.files import colour, signatures, vips, xmp
 from impasto.files.decode import Decoded, from_array, from_pillow
+from impasto.files.mapped import STRIP_BYTES, mapped, mapped_copy, strips_of
 from impasto.files.room import temporary_room
 from impasto.files.snapshot import Snapshot
-from impasto.raster.planes import Planes, as_rgb, to_planes
+from impasto.raster.planes import Pixels, Planes, as_rgb, to_planes
 from impasto.raster.region import Region, Size
 
 StrPath: TypeAlias = str | os.PathLike[str]
 Source: TypeAlias = StrPath | NDArray[Any] | PIL.Image.Image
 
 MAX_SCAN_PIXELS = 20 * 10**9
+MAX_BYTES_IN_MEMORY = 2**27
 
 
 def paths_among(sources: Iterable[Source | None]) -> list[Path]:
@@ -66,6 +68,8 @@ class Scan:
     linear_profile: bytes | None
     """The file's own, if that is in linear light. The image then has sRGB's tone curve."""
     notices: tuple[str, ...]
+    stored: tuple[vips.Image, int] | None = None
+    """An image whose very pixels the file holds, and their offset. A scan that is cropped has another."""
 
     @property
     def path(self) -> Path | None:
@@ -101,6 +105,26 @@ class Scan:
         with self._reading():
             return vips.to_array(self.image if image is None else image)
 
+    def all_pixels(self, *, briefly: bool = False) -> Pixels:
+        """As `pixels`, but a large scan's wait in a temporary file, and take memory only when they are read.
+
+        If they are needed only `briefly`, the scan's own file can serve. Over a long job it might change.
+        """
+        (width, height), bands = self.size, self.image.bands
+        dtype = np.dtype(np.uint16 if self.image.format == "ushort" else np.uint8)
+        row_bytes = width * bands * dtype.itemsize
+        if row_bytes * height <= MAX_BYTES_IN_MEMORY:
+            return self.pixels()
+        if self.file and self.stored and self.stored[0] is self.image:
+            with self._reading(), self.file.open() as content:
+                pixels = mapped(content, (height, width, bands), dtype, self.stored[1])
+                return pixels if briefly else mapped_copy(strips_of(pixels))
+        rows = max(STRIP_BYTES // row_bytes, 1)
+        return mapped_copy(
+            self.pixels(self.image.crop(0, top, width, min(rows, height - top)))
+            for top in range(0, height, rows)
+        )
+
     def part(self, region: Region) -> vips.Image:
         """One part, with any transparency flattened on white."""
         return vips.on_white(self.image.crop(region.left, region.top, *region.size))
@@ -129,9 +153,14 @@ def open_scan(source: Source, max_pixels: int = MAX_SCAN_PIXELS) -> Scan:
         )
     name = str(Path(source)) if isinstance(source, str | os.PathLike) else "the image"
     with _blaming(name):
-        file, (image, frames, ppi, texts, notices) = _decode(source, max_pixels)
-        if ppi and vips.field(image, "orientation", 1) > 4:
+        file, (image, frames, ppi, texts, notices, offset) = _decode(source, max_pixels)
+        orientation = vips.field(image, "orientation", 1)
+        if ppi and orientation > 4:
             ppi = ppi[1], ppi[0]
         image, conversions, linear_profile = colour.prepared(image.autorot())
     paging = [f"used the first of its {frames} pages or frames"] if frames > 1 else []
-    return Scan(name, file, image, ppi, dict(texts), linear_profile, (*notices, *conversions, *paging))
+    is_as_stored = file and not file.is_held and orientation == 1 and not conversions and not linear_profile
+    stored = (image, offset) if offset and is_as_stored else None
+    return Scan(
+        name, file, image, ppi, dict(texts), linear_profile, (*notices, *conversions, *paging), stored
+    )

@@ -27,6 +27,10 @@ class Snapshot:
             self.check_unchanged()
             self._held = held
 
+    @property
+    def is_held(self) -> bool:
+        return self._held is not None
+
     @staticmethod
     def _stamp_of(status: os.stat_result) -> tuple[int, int, int]:
         return status.st_ino, status.st_size, status.st_mtime_ns

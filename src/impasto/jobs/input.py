@@ -46,6 +46,7 @@ class _Part:
 
     def __init__(self, whole: Scan, options: Options) -> None:
         self._whole, self.crop = whole, find_crop(whole, options)
+        self._is_dry_run = options["dry_run"]
         self.scan = replace(whole, image=self.crop.cut(whole.image)) if self.crop else whole
         if isinstance(self.crop, Straightening):
             self.scan = replace(self.scan, ppi=None)
@@ -56,7 +57,7 @@ class _Part:
 
     @cached_property
     def picture(self) -> Picture:
-        return Picture.of(self.scan)
+        return Picture.of(self.scan, briefly=self._is_dry_run)
 
     def for_method(self, options: Options) -> Options:
         """With the mask cut as the input was, and without a size that has only served to straighten it."""

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
@@ -89,7 +90,9 @@ class Output:
     def make(self, method: Method[Any], executor: Executor | None, progress: Progress) -> Result:
         """Without an executor, everything is decided and checked, and nothing is written."""
         began = time.perf_counter()
-        plan = self._input.plan(method, self._options)
+        with ThreadPoolExecutor(1) as thread:  # Hashing a large file takes longer than planning it.
+            thread.submit(lambda: self._input.scan.identity)
+            plan = self._input.plan(method, self._options)
         files = list(self._files(plan))
         losses = list(self._encoding.notices(plan.picture, files[0].tags.provenance))
         due = [file for file in files if not self._is_done(file)]

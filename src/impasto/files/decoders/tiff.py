@@ -3,6 +3,7 @@
 import logging
 import math
 import re
+import sys
 
 import numpy as np
 import tifffile
@@ -86,6 +87,17 @@ def _pixels_at_once(page: TiffPage) -> int:
     return page.imagewidth * (1 if page.compression == COMPRESSION.NONE else page.rowsperstrip)
 
 
+def _offset(page: TiffPage) -> int | None:
+    is_plain = (
+        page.is_final
+        and page.parent.byteorder == ("<" if sys.byteorder == "little" else ">")
+        and page.dtype in (np.uint8, np.uint16)
+        and page.planarconfig == PLANARCONFIG.CONTIG
+        and (page.photometric, page.samplesperpixel) in ((PHOTOMETRIC.RGB, 3), (PHOTOMETRIC.MINISBLACK, 1))
+    )
+    return page.dataoffsets[0] if is_plain and page.dataoffsets[0] % 2 == 0 else None
+
+
 def _decode_whole(page: TiffPage) -> Decoded:
     samples = page.asarray(squeeze=False)[:, 0]  # Planes, rows, columns, interleaved samples.
     samples = np.moveaxis(samples, 0, -1).reshape(page.imagelength, page.imagewidth, -1)
@@ -133,4 +145,4 @@ def decode(file: Snapshot, limit: int) -> Decoded:
         decoded = Decoded(file.load(page=page.index, unlimited=True)) if in_parts else _decode_whole(page)
         fields = {vips.EXIF: _exif(file, page)} | _carried(page)
         image = vips.with_fields(decoded.image, fields)
-        return decoded._replace(image=image, frames=len(pictures), ppi=_ppi(page))
+        return decoded._replace(image=image, frames=len(pictures), ppi=_ppi(page), offset=_offset(page))

@@ -104,7 +104,9 @@ class Epitome:
 
     def most_probable(self, patches: Floats) -> tuple[NDArray[np.intp], Floats]:
         """T* in the paper, counted row by row, and its posterior."""
-        found = [(best, 1 / np.einsum("nt->n", odds)) for _, odds, best, _ in self._expect(patches, odds_only=True)]
+        found = [
+            (best, 1 / np.einsum("nt->n", odds)) for _, odds, best, _ in self._expect(patches, odds_only=True)
+        ]
         return np.concatenate([best for best, _ in found]), np.concatenate([share for _, share in found])
 
     def reconstruct(self, image: Source) -> Floats:
@@ -144,7 +146,9 @@ class Epitome:
         )
         return np.vstack([(means / variances).T, -0.5 / variances.T, constant])
 
-    def _expect(self, patches: Floats, *, odds_only: bool = False) -> Iterator[tuple[Floats, Floats, NDArray[np.intp], Floats]]:
+    def _expect(
+        self, patches: Floats, *, odds_only: bool = False
+    ) -> Iterator[tuple[Floats, Floats, NDArray[np.intp], Floats]]:
         """In chunks: the terms, each T's odds against the best, the best T, and its log p(patch, T)."""
         rows = np.reshape(patches, (len(patches), -1))
         require(

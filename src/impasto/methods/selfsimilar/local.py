@@ -14,10 +14,10 @@ class LocalSearch:
         self._smooth, self._side, self._search = smooth, side, search
         self._high = sliding_window_view(high, (side, side))
         means, squares = (_box(each, side) for each in (smooth, smooth**2))
-        self._halves = (squares - means**2 / np.float32(side**2)) / 2
+        self._halves: Plane = np.float32(0.5) * (squares - means * means / np.float32(side**2))
 
     def high_band(self, patches: Patches, tops: NDArray[np.intp], lefts: NDArray[np.intp]) -> Plane:
-        """F_st in the paper, `listed`, for patches without their means whose own spots are at these places."""
+        """F_st in the paper, `listed`, for patches without their means whose own spots are these."""
         side, span = self._side, 2 * self._search + 1
         tops, lefts = tops - self._search, lefts - self._search
         around = cut(self._smooth, tops, lefts, side + span - 1)

@@ -8,6 +8,7 @@ from functools import cached_property, partial
 import numpy as np
 from numpy.typing import NDArray
 
+from impasto.files.mapped import strips_of
 from impasto.raster.mosaic import Mosaic
 from impasto.raster.planes import Pixels, Planes, as_grey, as_rgb, pixel_size, read_planes, size_of, to_planes
 from impasto.raster.region import Region, Size
@@ -73,15 +74,13 @@ class Enlargement:
     def slopes(self) -> NDArray[np.float32]:
         """A sorted sample of how steeply the picture's luma changes, for each output pixel."""
         gap = math.isqrt(self.source_size.area // SLOPE_SAMPLES) + 1
-        rows, columns = (np.arange(0, length, gap) for length in self._pixels.shape[:2])
-        corners = [
-            np.ix_(
-                (rows + down).clip(max=len(self._pixels) - 1),
-                (columns + right).clip(max=self.source_size.width - 1),
-            )
-            for down, right in np.ndindex(2, 2)
-        ]
-        first, right, below, last = (as_grey(to_planes(self._pixels[corner])) for corner in corners)
+        lefts = np.arange(0, self.source_size.width, gap)
+        columns = np.stack([lefts, (lefts + 1).clip(max=self.source_size.width - 1)])
+        # For each sample, its row and the next, and its column and the next.
+        squares = np.stack(
+            [strip[[0, -1]].take(columns, axis=1) for strip in strips_of(self._pixels, 2, gap)]
+        )
+        first, right, below, last = (as_grey(to_planes(squares[:, *corner])) for corner in np.ndindex(2, 2))
         return np.sort(np.hypot(last - first, right - below), axis=None) / (math.sqrt(2) * self.scale)
 
     def bicubic(self, region: Region) -> Planes:

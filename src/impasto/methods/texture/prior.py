@@ -30,7 +30,9 @@ def _cut(sheet: bytes) -> list[Pixels]:
 
 
 def _as_jpeg(planes: Planes) -> Planes:
-    _, file = cv2.imencode(".jpg", to_pixels(as_rgb(planes)[::-1]), [cv2.IMWRITE_JPEG_QUALITY, JUDGED_QUALITY])
+    _, file = cv2.imencode(
+        ".jpg", to_pixels(as_rgb(planes)[::-1]), [cv2.IMWRITE_JPEG_QUALITY, JUDGED_QUALITY]
+    )
     return to_planes(np.asarray(cv2.imdecode(file, cv2.IMREAD_COLOR), np.uint8))[::-1]
 
 

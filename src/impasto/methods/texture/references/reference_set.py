@@ -14,6 +14,7 @@ import numpy as np
 
 from impasto.errors import InputError, require
 from impasto.files.folders import is_folder
+from impasto.files.mapped import strips_of
 from impasto.files.picture import Picture
 from impasto.files.scan import Identity, Scan, Source, open_scan
 from impasto.methods.texture import looks
@@ -158,7 +159,7 @@ class ReferenceSet:
         from impasto.methods.texture.references.close_ups import place
 
         key = (
-            hashlib.sha256(np.ascontiguousarray(picture.pixels).data).digest(),
+            [hashlib.sha256(np.ascontiguousarray(each).data).digest() for each in strips_of(picture.pixels)],
             picture.profile,
             scan.size,
             size,
