@@ -1,4 +1,4 @@
-"""A picture that already has enough pixels is resampled down, whatever the method."""
+"""A picture that already has enough detail is resampled down, whatever the method."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,6 +10,7 @@ from impasto.files import vips
 from impasto.files.picture import Picture
 from impasto.files.scan import Scan
 from impasto.methods.protocol import Method
+from impasto.methods.texture.resolution.real_detail import real_detail_for
 from impasto.options import Options
 from impasto.raster.planes import read_planes
 from impasto.render.plan import Fields, OutputGeometry, Plan, Summary
@@ -38,7 +39,7 @@ class OrReducing:
         return self.method.gpu
 
     def plan(self, scan: Scan, picture: Picture, geometry: OutputGeometry, options: Options) -> Plan:
-        if geometry.scale > 1:
+        if geometry.scale > 1 or real_detail_for(picture, geometry.size, options):
             return self.method.plan(scan, picture, geometry, options)
         notices = ("it gets no texture at this size, so no map of sources is drawn",) * bool(
             options["sources"]

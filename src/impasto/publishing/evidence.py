@@ -80,10 +80,13 @@ def _percent(share: float) -> str:
 def disclosure(plan: Plan, covered: dict[str, float]) -> str:
     """What a visitor must know, given the `shares`."""
     size = pixel_size(plan.picture.pixels)
-    enlarged = f"Enlarged {plan.geometry.scale:.3g}× by computer from a picture of {size} pixels."
-    sentences = [
-        enlarged if plan.geometry.scale > 1 else "The picture was large enough, and was not enlarged."
-    ]
+    origin = f"by computer from a picture of {size} pixels"
+    if isinstance(plan, TexturePlan) and plan.real_detail:
+        sentences = [f"Enlarged {origin}, whose real detail is about {plan.real_detail.size}."]
+    elif plan.geometry.scale > 1:
+        sentences = [f"Enlarged {plan.geometry.scale:.3g}× {origin}."]
+    else:
+        sentences = ["The picture was large enough, and was not enlarged."]
     if photographed := covered.get("photographed", 0) + covered.get("coarse", 0):
         sentences.append(f"Close-up photographs give the real detail of {_percent(photographed)} of it.")
     if "invented" in covered:

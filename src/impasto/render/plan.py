@@ -69,6 +69,11 @@ class Plan:
     notices: tuple[str, ...] = ()
 
     @property
+    def source(self) -> Picture:
+        """What is enlarged: the picture, or the same with only as many pixels as its detail needs."""
+        return self.picture
+
+    @property
     def layout(self) -> Layout:
         is_16bit = self.depth == 16 if self.depth else self.picture.is_16bit
         return Layout(self.geometry.region.size, self.picture.channels, is_16bit)

@@ -37,7 +37,7 @@ def finished(paint: Reader, plan: Plan, block: Region) -> Planes:
 
     `paint` is all that a method provides. What it gives is changed in place.
     """
-    planes, picture, size = paint(block), plan.picture, plan.geometry.size
+    planes, picture, size = paint(block), plan.source, plan.geometry.size
     if picture.is_neutral:
         planes = as_grey(planes).repeat(picture.pixels.shape[2], axis=0)
     keep_margins_pure(planes, block, picture.pixels, size)

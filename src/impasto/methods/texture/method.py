@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from impasto.errors import require
+from impasto.files import vips
 from impasto.files.picture import Picture
 from impasto.files.scan import Scan
 from impasto.methods.texture.atlas import Atlas
@@ -20,9 +21,11 @@ from impasto.methods.texture.protection import Protection
 from impasto.methods.texture.references.physical import PhysicalScale
 from impasto.methods.texture.references.reference_set import ReferenceSet
 from impasto.methods.texture.render import POOLING, TexturePainter
+from impasto.methods.texture.resolution.real_detail import real_detail_for
 from impasto.methods.texture.source_map import SourceMap
 from impasto.methods.texture.wear import estimate_wear
 from impasto.options import Options
+from impasto.raster.planes import pixel_size
 from impasto.raster.region import Region
 from impasto.raster.wear import CLEAN, Wear
 from impasto.render.plan import OutputGeometry
@@ -32,6 +35,24 @@ from impasto.render.renderer import BLOCK, Renderer
 FACTORS_PER_DOUBLING = 8
 WEAR_STEP = 0.3
 EARLY_BLOCKS = 12  # How far the upscaler may run ahead while an atlas is made.
+
+
+def _with_close_ups(plan: TexturePlan, scan: Scan, references: ReferenceSet) -> TexturePlan:
+    """They are compared with the real detail, since they lack the picture's screen or blur."""
+    seen = replace(scan, image=vips.from_array(plan.source.pixels)) if plan.real_detail else scan
+    details, misses = references.close_ups(seen, plan.source, plan.geometry.size)
+
+    def in_input(place: Region) -> Region:
+        return Region(
+            *(
+                edge * whole // own
+                for edge, whole, own in zip(place, scan.size * 2, seen.size * 2, strict=True)
+            )
+        )
+
+    return replace(
+        plan, details=tuple(replace(each, place=in_input(each.place)) for each in details), misses=misses
+    )
 
 
 class TextureMethod:
@@ -60,20 +81,22 @@ class TextureMethod:
         file, mask = self._loaded.file, options["protect"]
         protection = None if mask is None else Protection.read(mask, scan.size)
         model = self._loaded.model()
-        wear = estimate_wear(model.networks["estimator"], picture.pixels) if model.repairs else CLEAN
+        real_detail = real_detail_for(picture, geometry.size, options)
+        source = real_detail.picture if real_detail else picture
+        wear = estimate_wear(model.networks["estimator"], source.pixels) if model.repairs else CLEAN
         plain = TexturePlan(
             picture,
             geometry,
             self._name,
             file.digest,
             options["seed"],
-            wear,
+            real_detail.worth_repairing(wear) if real_detail else wear,
             options["repair"],
             options["sharpen"],
+            real_detail,
         )
         if self._references:
-            details, misses = self._references.close_ups(scan, picture, geometry.size)
-            plain = replace(plain, details=details, misses=misses)
+            plain = _with_close_ups(plain, scan, self._references)
         if options["sources"]:
             plain = replace(plain, noted={})
         if not options["texture"]:
@@ -88,7 +111,9 @@ class TextureMethod:
         )
 
     def _atlas_key(self, scan: Scan, plain: TexturePlan, options: Options, notices: list[str]) -> AtlasKey:
-        picture, scale = plain.picture, plain.geometry.scale
+        picture, scale = plain.source, plain.geometry.scale
+        if plain.real_detail:
+            scale = plain.geometry.size.scale_from(pixel_size(picture.pixels))
         ppi = self._physical.of_output(scan, plain.geometry.size, options["painting_size"], notices)
         surface = None
         if self._references:
@@ -106,7 +131,7 @@ class TextureMethod:
 
     def renderer(self, plan: TexturePlan) -> Renderer:
         model, key = self._loaded.model(), plan.atlas_key
-        enlargement = model.enlarge(plan.picture.pixels, plan.geometry.size, plan.repaired)
+        enlargement = model.enlarge(plan.source.pixels, plan.geometry.size, plan.repaired)
         atlas = self._await_atlas(key, enlargement, plan.geometry.region) if key else None
         paint = TexturePainter(
             model,

@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
 from impasto.errors import require
+from impasto.files.picture import Picture
 from impasto.files.scan import Identity
 from impasto.files.stream import Layout
 from impasto.methods.texture.protection import Protection
 from impasto.methods.texture.references.reference import Reference
+from impasto.methods.texture.resolution.real_detail import RealDetail
 from impasto.methods.texture.source_map import legend
 from impasto.methods.texture.wear import described, jpeg_quality
 from impasto.raster.planes import Pixels
@@ -49,9 +51,11 @@ class TexturePlan(Plan):
     model_sha256: str
     seed: int
     wear: Wear
-    """What was found in the picture."""
+    """What was found in the `source`."""
     repair: float
     sharpen: float
+    real_detail: RealDetail | None = None
+    """None for a picture whose pixels are all worth enlarging."""
     strength: float = 0
     atlas_key: AtlasKey | None = None
     """None when nothing is to be invented."""
@@ -63,6 +67,10 @@ class TexturePlan(Plan):
     """Whether to render the map of sources in place of the picture."""
     noted: dict[Region, Pixels] | None = None
     """If a map is to follow the picture, what rendering has noted for it. That only saves time."""
+
+    @property
+    def source(self) -> Picture:
+        return self.real_detail.picture if self.real_detail else self.picture
 
     @property
     def layout(self) -> Layout:
@@ -95,7 +103,7 @@ class TexturePlan(Plan):
             texture = f"texture from {_names(self._references)}" if self.atlas_key else Summary.texture
         return Summary(
             notices=self.notices,
-            findings=findings,
+            findings=(str(self.real_detail), *findings) if self.real_detail else findings,
             texture=f"{texture}; true detail from {_names(self.details)}" if self.details else texture,
             references=tuple(reference.name for reference in self._references),
             surface=self._surface,
@@ -116,12 +124,15 @@ class TexturePlan(Plan):
 
     def record(self) -> Fields:
         zooms = [reference.zoom for reference in self._references]
+        real = self.real_detail
         return {
             "Model": self.model_name,
             "ModelSHA256": self.model_sha256,
             "Strength": f"{self.strength:g}",
             "Repair": f"{self.repair:g}",
             "Sharpen": f"{self.sharpen:g}",
+            "RealDetail": "{}x{}".format(*real.size) if real else None,
+            "Removed": ", ".join(real.causes) if real else None,
             "Wear": " ".join(f"{name}={value:g}" for name, value in self.wear._asdict().items() if value),
             "RepairedQuality": str((self.repair and jpeg_quality(self.wear)) or ""),
             "Surface": self._surface,

@@ -60,7 +60,7 @@ class SourceMap:
 
     def _squares(self, painted: Block, block: Region) -> Pixels:
         """One pixel for each `SQUARE`."""
-        picture, size, atlas = self.plan.picture, self.plan.geometry.size, self.painter.atlas
+        picture, size, atlas = self.plan.source, self.plan.geometry.size, self.painter.atlas
         count = block.size.region.cells(SQUARE).size
         if atlas is None or painted.added is None or painted.matches is None:
             return np.zeros((count.height, count.width, 3), np.uint8)
