@@ -4,8 +4,8 @@
     python benchmarks/real_detail.py quality FOLDER --keep results
 
 `alarms` lists each picture that is taken to have less detail than pixels, at several sizes and with several
-kinds of wear. `quality` shrinks the middle 768 pixels of each scan to 96, makes copies of that, enlarges each to
-768 again, and prints its DISTS from the scan at a third of the size. It needs the `eval` extra.
+kinds of wear. `quality` shrinks the middle 768 pixels of each scan to 96, makes copies of that, enlarges each
+to 768 again, and prints its DISTS from the scan at a third of the size. It needs the `eval` extra.
 """
 
 import argparse

@@ -1,7 +1,7 @@
 """Find the grid of pixels that a copy was blown up from.
 
-A picture with a pixel every 1/α has a spectrum that repeats every α, and enlarging it by any kernel only
-weights that spectrum. So the frequencies α/2 + δ and α/2 − δ carry the same thing, and the product of the two
+A picture with a pixel every 1/f has a spectrum that repeats every f, and enlarging it by any kernel only
+weights that spectrum. So the frequencies f/2 + δ and f/2 − δ carry the same thing, and the product of the two
 has one phase in every row. In a picture that is merely soft, they are unrelated.
 """
 
@@ -19,13 +19,14 @@ from impasto.raster.planes import Pixels, Plane, as_grey, to_planes
 LINES = 96
 LENGTH = 512  # Pixels of each line that are searched.
 BINS = 2 * LENGTH
-BAND = 0.18  # The largest δ, as a share of α/2.
+BAND = 0.18  # The largest δ, as a share of f/2.
 STEPS = (1.45, 8.5)  # Pixels of the copy to one of the original.
 LEAST_COHERENCE = 0.5
 LEAST_MARGIN = 0.28  # Over what compression or chance would give.
 FIRST_TOOTH = 0.6  # The coherence that JPEG's blocks themselves can reach.
 JPEG_BLOCK = 8
 MAX_PEAK = 25
+FAINT_COHERENCE = 0.85
 FAINT = 3.2 / 255  # A blurred picture shows nothing but a codec's blocks, which are fainter than this.
 LEAST_EDGES = 24
 LEAST_SLOPES = 32  # Distinct ones. A chequerboard or a plaid has few, and is drawn so on purpose.
@@ -63,7 +64,7 @@ def _pairs() -> tuple[NDArray[np.intp], NDArray[np.intp]]:
 
 
 def _coherence(pixels: Pixels) -> Plane:
-    """From 0 to 1, along the rows, for each α in steps of 1 / `BINS`. Its peaks are widened by a step."""
+    """From 0 to 1, along the rows, for each f in steps of 1 / `BINS`. Its peaks are widened by a step."""
     waves, (low, high) = _whitened(np.fft.rfft(_slopes(pixels, LENGTH), BINS)), _pairs()
     products = (waves.T @ waves)[low, high]
     real, imaginary, count = (
@@ -97,22 +98,33 @@ def _stands_out(coherence: Plane, place: int) -> bool:
     return bool(coherence[place] - max(chance, comb) > max(LEAST_MARGIN, 0.8 * place / BINS))
 
 
+def _best_place(coherence: Plane) -> int | None:
+    is_peak = (coherence >= LEAST_COHERENCE) & (coherence == cv2.dilate(coherence, np.ones((17, 1))).ravel())
+    searched = range(round(BINS / STEPS[1]), round(BINS / STEPS[0]))
+    places = [place for place in searched if is_peak[place] and _stands_out(coherence, place)]
+    best = max(places, key=lambda place: coherence[place], default=0)
+    sixth, eighth = (round(best * tooth / 7) for tooth in (6, 8))
+    if min(coherence[sixth], coherence[eighth]) > LEAST_COHERENCE:  # The seventh tooth of a JPEG's comb.
+        return eighth
+    # A copy also has the multiples of its f, and with doubled pixels they are as clear.
+    return next((place for place in places if abs(math.remainder(best, place)) <= 3 * best / place), None)
+
+
 def _fitted(pixels: Pixels, rough: float) -> Axis | None:
-    """The grid along whole rows whose α is about `rough`, unless only their middles have it."""
+    """The grid along whole rows whose f is about `rough`, unless only their middles have it."""
     length = pixels.shape[1]
     bins = cv2.getOptimalDFTSize(2 * length)
     first, last = (round(rough / 2 * (1 + side * BAND) * bins) for side in (-1, 1))
     waves = np.fft.rfft(_slopes(pixels), bins)[:, first : last + 1]
     power = np.mean(np.abs(waves) ** 2, axis=0) / length
-    is_weave = power.max() > MAX_PEAK * np.median(power)  # Its sidebands match too, but about a peak.
-    is_blocks = _is_jpegs(round(rough * BINS)) and np.median(power) < (FAINT * rough) ** 2
-    if is_weave or is_blocks:
+    if power.max() > MAX_PEAK * np.median(power):  # A regular weave's sidebands match too, but about a peak.
         return None
     band = np.fft.ifft(_whitened(waves), cv2.getOptimalDFTSize(2 * len(power)))
     sums = np.fft.fft(np.sum(band**2, axis=0), 16 * band.shape[1]) / np.sum(np.abs(band) ** 2)
     frequencies = (2 * first + np.arange(len(sums)) / 16) / bins
     best = np.argmax(np.abs(sums) * (np.abs(frequencies - rough) < 2 / min(length, LENGTH)))
-    if abs(sums[best]) < 0.8 * LEAST_COHERENCE:
+    may_be_blocks = _is_jpegs(round(rough * BINS)) and np.median(power) < (FAINT * rough) ** 2
+    if abs(sums[best]) < (FAINT_COHERENCE if may_be_blocks else 0.8 * LEAST_COHERENCE):
         return None
     # Slopes are symmetric about the edges between the original's pixels, and the first slope lies at 1.
     step = 1 / float(frequencies[best])
@@ -147,16 +159,7 @@ def find_grid(pixels: Pixels) -> Grid | None:
     ways = pixels, pixels.swapaxes(0, 1)
     if (across := _repeated(ways[0])) and (down := _repeated(ways[1])):
         return Grid((across, down), is_doubled=True)
-    coherence = np.sqrt(_coherence(ways[0]) * _coherence(ways[1]))
-    # The coarsest first, since doubled pixels also have every multiple of their α.
-    for place in range(round(BINS / STEPS[1]), round(BINS / STEPS[0])):
-        is_peak = (
-            coherence[place] >= LEAST_COHERENCE and coherence[place] == coherence[place - 8 : place + 9].max()
-        )
-        if is_peak and _stands_out(coherence, place):
-            across, down = (_fitted(way, place / BINS) for way in ways)
-            if across and down:
-                return Grid(
-                    (across, down), _stepping(ways[0], across) + _stepping(ways[1], down) > 2 * DOUBLED
-                )
+    place = _best_place(np.sqrt(_coherence(ways[0]) * _coherence(ways[1])))
+    if place and (across := _fitted(ways[0], place / BINS)) and (down := _fitted(ways[1], place / BINS)):
+        return Grid((across, down), _stepping(ways[0], across) + _stepping(ways[1], down) > 2 * DOUBLED)
     return None

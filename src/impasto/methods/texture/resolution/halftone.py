@@ -17,6 +17,7 @@ from impasto.raster.planes import to_planes
 RULINGS = (0.1, 0.65)  # Dots to a pixel. Coarser dots are meant to be seen, and finer ones are dithering.
 PROMINENCE = 40  # How many times a peak's power exceeds that around it.
 MAX_PEAKS = 12
+HARMONICS = np.add.outer(np.arange(-4, 5), 1j * np.arange(-4, 5))
 ROSETTE = 2 * math.sin(math.radians(15))  # The beat between two inks at 30°, in cycles a dot.
 LEAST_SHARE = 0.25  # Of the power that would be removed, the peaks hold this much.
 
@@ -55,7 +56,15 @@ class _Lattice(NamedTuple):
         """Whether they could be two inks. One that is too fine for the scan shows at an alias."""
         ratios = [(other.frequency - alias) / self.frequency for alias in (0, 1, 1j)]
         turns = [math.degrees(cmath.phase(ratio)) for ratio in ratios if abs(abs(ratio) - 1) < 0.06]
-        return any(abs(abs(math.remainder(turn, 90)) - angle) < 3 for turn in turns for angle in (15, 30))
+        is_turned = any(
+            abs(abs(math.remainder(turn, 90)) - angle) < 3 for turn in turns for angle in (15, 30)
+        )
+        return is_turned and not self.has_harmonic(other)
+
+    def has_harmonic(self, other: "_Lattice") -> bool:
+        """The aliases of hard dots' harmonics can lie anywhere, and are no second ink."""
+        gaps = self.frequency * HARMONICS - other.frequency
+        return bool(np.abs(gaps - gaps.round()).min() < 0.002)
 
 
 def _lattices(spectrum: Spectrum) -> list[_Lattice]:

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from impasto.raster.planes import Pixels, Plane, as_grey, pixel_size, to_planes
+from impasto.raster.planes import LUMA, Pixels, Plane, pixel_size, to_planes
 
 SIDE = 192
 PARTS = 3  # The most along each side.
@@ -54,8 +54,8 @@ class Spectrum:
         for planes in map(to_planes, parts):
             planes -= planes.mean(axis=(1, 2), keepdims=True)
             waves = np.fft.rfft2(planes * window)
-            luma = as_grey(waves)
-            lumas.append(np.abs(luma[0]) ** 2)
+            luma = np.tensordot(LUMA, waves, 1) if len(waves) > 1 else waves[0]
+            lumas.append(np.abs(luma) ** 2)
             chromas.append(np.mean(np.abs(waves - luma) ** 2, axis=0))
         return cls(np.vstack(parts), _quadrant(lumas), _quadrant(chromas))
 
