@@ -181,14 +181,15 @@ def test_thirty_close_ups_of_a_large_scan(here):
 @pytest.mark.slow
 @pytest.mark.shared
 @pytest.mark.parametrize("name", ["van-gogh-pollard-birches", "van-gogh-bedroom"])
-def test_close_ups_of_a_twentieth_of_the_width(name):
+@pytest.mark.parametrize("quality", [None, 75])
+def test_close_ups_of_a_twentieth_of_the_width(name, quality):
     scan, random = scan_of(name)[:2400, :3840], np.random.default_rng(0)
     centres = random.integers(192, (3648, 2208), (6, 2)).tolist()
     cuts = [close_up(scan, centre, 192, seed) for seed, centre in enumerate(centres)]
     mirrored = [photograph[:, ::-1] for photograph, _ in cuts]
     references = [photograph for photograph, _ in cuts] + mirrored
     paths = [save(Path(f"{number}.png"), pixels) for number, pixels in enumerate(references)]
-    source = shrunk(scan, 6)
+    source = as_jpeg(shrunk(scan, 6), quality) if quality else shrunk(scan, 6)
     placed, without = impasto.Upscaler(paths, texture=0).preview(source, 6), alone(source, 6, None)
     gains = []
     for detail in placed.plan.details:
