@@ -11,6 +11,7 @@ import pytest
 from close_ups import close_up
 from helpers import (
     as_jpeg,
+    consistency,
     decibels,
     fine_band,
     largest_gap,
@@ -126,11 +127,24 @@ def test_a_close_up_of_a_motif_that_repeats_exactly_is_not_placed():
     assert (plan.details, plan.summary().placements[0].reason) == ((), close_ups.REPEATED)
 
 
-def test_overlaps_leave_no_seam():
+def test_a_close_up_keeps_the_colours_that_a_jpeg_has_smeared():
+    source, (photograph, inside) = as_jpeg(shrunk(truth(), 6), 60), close_up(truth(), (380, 290), 440, 0)
+    ours, plain = (
+        decibels(alone(source, 6, each).render(inside), truth()[inside.slices])
+        for each in ([photograph], None)
+    )
+    assert ours > plain + 8
+    unrepaired = impasto.upscale(source, 6, [photograph], texture=0, repair=0)
+    assert consistency(unrepaired, source) > 48
+
+
+@pytest.mark.parametrize("quality", [None, 75])
+def test_overlaps_leave_no_seam(quality):
     photographs = [
         truth()[100:420, left : left + 300] * np.float32(gain / 255) for left, gain in ((80, 0.7), (300, 1))
     ]
-    result = impasto.upscale(shrunk(truth(), 4), 4, photographs)[130:390, 110:570]
+    source = as_jpeg(shrunk(truth(), 4), quality) if quality else shrunk(truth(), 4)
+    result = impasto.upscale(source, 4, photographs)[130:390, 110:570]
     wanted = truth()[130:390, 110:570]
     assert np.abs((result.astype(float) - wanted).mean(axis=(0, 2))).max() < 1
     assert np.abs(fine_band(result).std(axis=0) / fine_band(wanted).std(axis=0) - 1).max() < 0.1

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from impasto.methods.texture.references.detail import Detail
 
 POOLING = 8  # Fusers pool this many pixels a side, so their windows must lie on that grid.
+TELLING_WEAR = 0.3  # From here on, a close-up's own colours count in full.
 
 
 def _blended(first: Reader, second: Reader, weight: Reader, region: Region) -> Planes:
@@ -58,14 +59,26 @@ class TexturePainter:
         matches = self.atlas.match(self.enlargement, window, self.seed) if self.atlas else None
         planes, source, added = self._textured(window, matches)
         if self.details:
-            invented = np.full(planes.shape[1:], self.atlas is not None, np.float32)
-            for detail in self.details:
-                detail.lay(planes, window, invented)
+            source = self._lay_details(planes, window, source)
         if self.model.projects:
             planes = project(planes[:, *region.within(window)], region, block, size, source, source_size)
         else:
             planes = planes[:, *block.within(window)]
         return Block(planes, None if added is None else added[:, *block.within(window)], matches)
+
+    def _lay_details(self, planes: Planes, window: Region, source: Reader) -> Reader:
+        """Returns what they are to shrink back to. A close-up is truer than any repair of a worn input."""
+        uncovered, enlargement = np.ones(planes.shape[1:], np.float32), self.enlargement
+        for detail in self.details:
+            detail.lay(planes, window, uncovered, self.atlas is not None)
+        if not enlargement.wear or uncovered.min() == 1:
+            return source
+        weight = min(max(*enlargement.wear, 0) / TELLING_WEAR, 1) * (1 - uncovered[None])
+        laid, share = (
+            partial(shrink_cells, each, window, 1, enlargement.size, enlargement.source_size)
+            for each in (planes, weight)
+        )
+        return partial(_blended, source, laid, share)
 
     def _textured(self, window: Region, matches: Matches | None) -> Painted:
         model, enlargement, atlas = self.model, self.enlargement, self.atlas

@@ -18,13 +18,13 @@ COARSE = 1.4  # Output pixels to one of the photograph's, past which the finest 
 SAME = Size(1, 1)
 
 
-def exposure_terms(colours: NDArray[np.float32]) -> NDArray[np.float32]:
+def exposure_terms(colours: NDArray[Any], squares: NDArray[Any]) -> NDArray[np.float32]:
     """What a change of exposure, white balance and tone curve is a weighted sum of."""
-    return np.concatenate([colours, colours**2, np.ones_like(colours[..., :1])], axis=-1)
+    return np.concatenate([colours, squares, np.ones_like(colours[..., :1])], axis=-1)
 
 
 def expose(colours: NDArray[np.float32], exposure: NDArray[np.float32]) -> NDArray[np.float32]:
-    return exposure_terms(colours) @ exposure
+    return exposure_terms(colours, colours**2) @ exposure
 
 
 def _grain(planes: Planes, sigma: float) -> Planes:
@@ -64,24 +64,24 @@ class Detail:
         to_trust = self.to_trust @ stretch(grid, output) @ shift(window.left, window.top)
         return warp(self.trust, to_trust, window.size, border=cv2.BORDER_CONSTANT)
 
-    def lay(self, planes: Planes, window: Region, invented: Plane) -> None:
+    def lay(self, planes: Planes, window: Region, uncovered: Plane, has_grain: bool) -> None:
         """Blend it into `planes`, which hold `window` of the output.
 
-        `invented` is the share of their grain that no photograph gave. It is brought up to date.
+        `uncovered` is the share of them that no photograph gave. It is brought up to date.
         """
         reach = footprint(np.linalg.inv(self.to_trust), _size(self.trust).region.grown(1))
         part = reach & window
         if min(part.size) <= 0 or not (weight := self.weight(part)).any():
             return
-        planes, invented = planes[:, *part.within(window)], invented[part.within(window)]
+        planes, uncovered = planes[:, *part.within(window)], uncovered[part.within(window)]
         true = self._colours(part)
         if self.is_coarse:
             true += _grain(planes, 0.35 * self.coarseness)
         # Two unrelated grains would partly cancel as they cross-fade, and so draw a smooth border.
-        lost = invented * (np.sqrt((1 - weight**2).clip(min=0)) - (1 - weight))
+        lost = has_grain * uncovered * (np.sqrt((1 - weight**2).clip(min=0)) - (1 - weight))
         restored = lost * _grain(planes, 2) if lost.any() else 0
         planes += weight * (true - planes) + restored
-        invented *= 1 - weight
+        uncovered *= 1 - weight
 
     def _colours(self, part: Region) -> Planes:
         size = self.pixels.layout.size
