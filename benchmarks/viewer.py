@@ -14,9 +14,11 @@ from playwright.sync_api import Page, sync_playwright
 QUIET = ["--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update"]
 TRIALS = 12
 TIMED = """async (act) => {
-    const canvas = document.getElementById("canvas"), began = performance.now();
+    const [stage, canvas] = ["stage", "canvas"].map((id) => document.getElementById(id));
+    const began = performance.now();
     const done = new Promise((resolve) => new MutationObserver(
-        () => canvas.ariaBusy === "false" && resolve()).observe(canvas, {attributes: true}));
+        () => stage.ariaBusy === "false" && canvas.ariaBusy === "false" && resolve(),
+    ).observe(canvas, {attributes: true}));
     if (act.strength) {
         const slider = document.querySelector("[name=texture]");
         slider.value = act.strength;
@@ -29,8 +31,7 @@ TIMED = """async (act) => {
 
 
 def time_screens(page: Page) -> dict[str, list[float]]:
-    page.get_by_label("Factor").fill("16")
-    page.get_by_label("Factor").press("Enter")
+    page.get_by_label("Factor", exact=True).fill("16")
     page.get_by_text("32,000 × 32,000").wait_for()
     page.get_by_role("button", name="Before and after").click()
     page.evaluate(TIMED, {"keys": ["1", *["ArrowLeft"] * 120, *["ArrowUp"] * 120]})

@@ -51,7 +51,7 @@ def test_a_clean_install_enlarges_the_sample(here, route, pins):
 
 EXTRAS = {
     "view": [
-        "web/test_viewer.py::test_dropped_files_are_closed_before_they_are_deleted",
+        "web/viewer/test_serving.py::test_dropped_files_are_closed_before_they_are_deleted",
         "web/test_guard.py::test_on_this_machine",
     ],
     "cluster": ["render/test_cluster.py::test_a_batch_matches_a_local_run_and_uses_both_workers"],

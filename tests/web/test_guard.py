@@ -41,6 +41,7 @@ def test_on_this_machine(start, command):
         "/files/1/thumbnail",
         "/docs",
         "/export/file",
+        "/site/index.html",
     ):
         assert server.ask(path).status in (400, 404)
     assert server.ask("/files?name=a.png", "PUT", Content_Length=str(10**9 + 1)).status == 413

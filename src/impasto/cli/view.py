@@ -17,7 +17,7 @@ from impasto.errors import needs_extra
 @click.option("--output", "-o", metavar="FOLDER", type=PATH, default=".", help="Where exports go.")
 @options.serving
 def command(source: Path | None, references: Sequence[Path], output: Path, **where: Any) -> None:
-    """Choose references and strength by eye, in a local page."""
+    """Do one picture's whole job by eye, in a local page."""
     with needs_extra("view"):
         from impasto.viewer.app import viewer
         from impasto.web.server import serve

@@ -1,1 +1,1 @@
-"""A page on which to choose references and strength by eye. It renders only what is on screen."""
+"""A page on which one picture's whole job is done by eye. It renders only what is on screen."""

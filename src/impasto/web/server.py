@@ -1,5 +1,6 @@
 """Serve a page until Ctrl-C."""
 
+import logging
 import os
 import secrets
 import socket
@@ -23,7 +24,7 @@ from impasto.web.guard import OWN_MACHINE, Guard
 MEDIA_TYPES = {".css": "text/css", ".html": "text/html", ".js": "text/javascript"}
 
 
-class _PageFiles(StaticFiles):
+class PageFiles(StaticFiles):
     def file_response(self, full_path: str | os.PathLike[str], *others: Any, **named: Any) -> Response:
         response = super().file_response(full_path, *others, **named)
         if media_type := MEDIA_TYPES.get(Path(full_path).suffix):
@@ -34,8 +35,8 @@ class _PageFiles(StaticFiles):
 def page(folder: Path, tidy: Callable[[str], str] = str) -> FastAPI:
     """An app that serves a folder's `index.html`. Its faults reach the page as one line, after `tidy`."""
     app = FastAPI(openapi_url=None)
-    app.mount("/shared", _PageFiles(directory=Path(__file__).parent / "static"))
-    app.mount("/static", _PageFiles(directory=folder))
+    app.mount("/shared", PageFiles(directory=Path(__file__).parent / "static"))
+    app.mount("/static", PageFiles(directory=folder))
     app.get("/")(lambda: FileResponse(folder / "index.html", media_type=MEDIA_TYPES[".html"]))
 
     @app.exception_handler(ImpastoError)
@@ -81,8 +82,11 @@ def serve_on(listener: socket.socket, app: FastAPI, host: str, token: str, *, br
         proxy_headers=False,
         timeout_graceful_shutdown=2,
     )
+    server = uvicorn.Server(config)
+    # Requests that Ctrl-C cuts short would each print a traceback.
+    logging.getLogger("uvicorn.error").addFilter(lambda _: not server.should_exit)
     with suppress(KeyboardInterrupt):
         print(f"Open {link}  (Ctrl-C stops it)", flush=True)
         if browser:
             threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
-        uvicorn.Server(config).run([listener])
+        server.run([listener])

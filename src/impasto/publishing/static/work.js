@@ -6,7 +6,7 @@ import { Stage } from "./stage.js";
 const sets = JSON.parse(byId("canvas").dataset.layers);
 const stage = new Stage(byId("canvas"), { zooms: true, onFault });
 const isOn = (id) => byId(id).ariaPressed === "true";
-let fitted = true; // Until the visitor zooms in, the whole picture stays in view.
+stage.fitted = true;
 
 function onFault() {
   byId("fault").textContent = "A part of the picture did not load. Check the connection, and reload the page.";
@@ -31,7 +31,6 @@ function showScene() {
   byId("legend").hidden = !isOn("evidence");
   byId("fault").textContent = "";
   stage.show({ size: sets.enlargement, panes });
-  if (fitted) stage.zoomTo(0);
 }
 
 for (const id of ["beside", "evidence"]) {
@@ -45,8 +44,6 @@ byId("further").onclick = () => stage.zoomTo(stage.zoom / 2);
 byId("fit").onclick = () => stage.zoomTo(0);
 byId("canvas").ondblclick = ({ offsetX, offsetY }) =>
   stage.zoomTo(stage.zoom * 2, { x: offsetX * devicePixelRatio, y: offsetY * devicePixelRatio });
-stage.addEventListener("zoomed", ({ detail }) => (fitted = detail.fits));
-new ResizeObserver(() => fitted && stage.zoomTo(0)).observe(byId("canvas"));
 
 byId("unserved").remove();
 showScene();

@@ -1,30 +1,73 @@
-// Starts, follows and cancels the export.
+// Starts, follows and cancels an export. Asking after it also shows whether the server is still there.
 
-import { ask, askJson, byId, element } from "/shared/ask.js";
+import { byId } from "/shared/ask.js";
+import { onPress } from "./parts.js";
+import { refresh } from "./preview.js";
+import { whenIdle } from "./queue.js";
+import { fail, get, send } from "./server.js";
+import { settingsOf } from "./settings.js";
+import { JOB, state, update, watch } from "./state.js";
 
 const POLL_MS = 200;
+const RETRY_MS = 1000;
 
-function outcomeOf({ state, path, fault }) {
-  if (state !== "done") return { running: [], cancelled: ["Cancelled. Nothing was written."], failed: [fault] }[state];
-  return [`Saved ${path} `, path.endsWith(".dzi") ? "" : element("a", { href: "/export/file" }, "Download")];
+export const isRunning = () => ["starting", "running", "cancelling"].includes(state.exported?.state);
+
+let timer;
+let asked = 0;
+let starting = null; // The request that starts an export, until it is answered.
+
+function retry() {
+  clearTimeout(timer);
+  if (state.connection !== "restarted") timer = setTimeout(follow, RETRY_MS);
 }
 
-export function setUpExport(query, onEnd, onFault) {
-  async function follow() {
-    const status = await askJson("/export");
-    if (!status) return;
-    const running = status.state === "running";
-    const hadFocus = [byId("start"), byId("cancel")].includes(document.activeElement);
-    byId("start").hidden = running;
-    byId("cancel").hidden = byId("progress").hidden = !running;
-    if (hadFocus) byId(running ? "cancel" : "start").focus();
-    byId("progress").value = status.progress;
-    byId("outcome").replaceChildren(...outcomeOf(status));
-    if (running) setTimeout(() => follow().catch(onFault), POLL_MS);
-    else onEnd();
+export async function follow() {
+  clearTimeout(timer);
+  const own = ++asked;
+  try {
+    const exported = await get("/export");
+    if (own !== asked || starting) return; // A later answer is on its way.
+    const [wasRunning, wasLost] = [isRunning(), state.connection === "lost"];
+    update({ exported, ...(wasLost && { connection: "open", banner: "" }) });
+    if (wasLost || (wasRunning && !isRunning())) refresh();
+    if (isRunning()) timer = setTimeout(follow, POLL_MS);
+  } catch (error) {
+    if (error.status || state.connection === "open") fail(error, () => {}); // A banner that was closed stays so.
+    retry();
   }
-
-  byId("start").onclick = () => ask(`/export?${query()}`, { method: "POST" }).then(follow).catch(onFault);
-  byId("cancel").onclick = () => ask("/export", { method: "DELETE" }).catch(onFault);
-  follow().catch(onFault);
 }
+
+/** It takes the job as it stands in the panel, and does not wait for the stage to show it. */
+async function start(more) {
+  if (isRunning()) return;
+  update({ pastExport: state.exported?.number ?? state.pastExport, exported: { state: "starting" }, refusal: "" });
+  starting = whenIdle().then(() => send("POST", "/export", { settings: { ...settingsOf(state), ...more } }));
+  await starting.catch((error) => {
+    update({ exported: null });
+    fail(error, (refusal) => update({ refusal }));
+  });
+  starting = null;
+  follow();
+}
+
+async function cancel() {
+  const stop = () => send("DELETE", "/export").catch((error) => fail(error));
+  update({ exported: { ...state.exported, state: "cancelling" } });
+  // A cancel could overtake the start, so it is sent both before and after that is answered.
+  if (starting) await Promise.allSettled([stop(), starting]);
+  await stop();
+  follow();
+}
+
+onPress(byId("start"), start);
+onPress(byId("proof"), () => start({ proof: true }));
+onPress(byId("cancel"), cancel);
+
+// An outcome is about the job as it was.
+watch(JOB, () => isRunning() || update({ pastExport: state.exported?.number ?? state.pastExport, refusal: "" }));
+watch(["connection"], () => {
+  if (state.connection === "lost") retry();
+  if (state.connection === "restarted") byId("restarted").showModal();
+});
+addEventListener("focus", () => state.run && follow());

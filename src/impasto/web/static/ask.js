@@ -2,17 +2,19 @@
 
 export const byId = (id) => document.getElementById(id);
 
-/** Fetches an address. A refusal becomes an error that holds the server's one line. */
+const failure = (message, status) => Object.assign(new Error(message), { status });
+
+/** Fetches an address. A refusal becomes an error that holds the server's one line. No answer has a `status` of 0. */
 export async function ask(address, options) {
   let response;
   try {
     response = await fetch(address, options);
   } catch (error) {
-    throw error.name === "AbortError" ? error : new Error("Impasto does not answer. Is it still running?");
+    throw error.name === "AbortError" ? error : failure("Impasto does not answer. Is it still running?", 0);
   }
   if (response.ok) return response;
   const { detail } = await response.json().catch(() => ({}));
-  throw new Error(detail ?? `Impasto failed (${response.status}).`);
+  throw failure(detail ?? `Impasto failed (${response.status}).`, response.status);
 }
 
 export const askJson = async (address, options) => (await ask(address, options)).json();

@@ -1,18 +1,20 @@
-// The two ways that a layer is cut into tiles.
+// The ways that a layer is cut into tiles.
 //
-// A grid is { across, down, first, tile(column, row) }: a tile's sides on the screen, the addresses to fetch before all
-// others, and for each tile its address, with the best bitmap that has arrived and the part of that to draw.
+// A grid is { across, down, offset, first, tile(column, row) }: a tile's sides on the screen, how far the first tile
+// starts before the picture, the addresses to fetch before all others, and for each tile its address, with the best
+// bitmap that has arrived and the part of that to draw.
 
 const SHRINKS = [1, 2, 4, 8];
+const NO_OFFSET = { x: 0, y: 0 };
 
-/** Tiles that are rendered on demand. Each covers one block at any zoom, and is only sent smaller. */
-export function blockGrid({ address, fallback }, side, zoom, tiles) {
-  const shrink = SHRINKS.findLast((each) => each * zoom <= 1) ?? 1;
+/** Tiles that are rendered on demand. Each covers `span` blocks a side. A single block is only sent smaller. */
+export function blockGrid({ address, fallback }, { tile: side, offset = NO_OFFSET }, zoom, tiles, span = 1) {
+  const shrink = span > 1 ? 1 : (SHRINKS.findLast((each) => each * zoom <= 1) ?? 1);
   const tile = (column, row) => {
-    const choices = [address, fallback].flatMap((source) => [shrink, ...SHRINKS].map((each) => source?.(column, row, each)));
+    const choices = [address, fallback].flatMap((source) => [shrink, ...SHRINKS].map((each) => source?.(column, row, each, span)));
     return { address: choices[0], bitmap: choices.reduce((found, choice) => found ?? tiles.get(choice), undefined) };
   };
-  return { across: side * zoom, down: side * zoom, first: [], tile };
+  return { across: span * side * zoom, down: span * side * zoom, offset: { x: offset.x * zoom, y: offset.y * zoom }, first: [], tile };
 }
 
 /** A stored pyramid, { width, height, tile }, stretched over the picture. A coarser level stands in for a late tile. */
@@ -32,5 +34,6 @@ export function pyramidGrid({ address, pyramid }, picture, tiles) {
     }
     return { address: own };
   };
-  return { across: (step * picture.width) / width, down: (step * picture.height) / height, first: [address(0, 0, top)], tile };
+  const [across, down] = [(step * picture.width) / width, (step * picture.height) / height];
+  return { across, down, offset: NO_OFFSET, first: [address(0, 0, top)], tile };
 }
