@@ -51,7 +51,6 @@ def test_side_by_side_and_keeping_one(view, here):
     references = [save(here / "<b>bold.png", reference()), save(here / "other.png", 255 - reference())]
     source = save(here / "in.png", small(100, 100))
     viewer = view(source, *(f"--ref={path}" for path in references), window=(1310, 721))
-    viewer.press("100%")
     viewer.press("Side by side")
     expect(viewer[".rival b"]).to_have_text(["<b>bold.png", "other.png"])
     both = viewer.screen()[..., :3]

@@ -58,6 +58,7 @@ function showExport() {
 }
 
 watch(["shown"], showSize);
+watch(["isStale"], () => byId("sizes").classList.toggle("is-stale", state.isStale));
 watch(["rehearsal", "fault", "refusal", "exported", "pastExport"], showReport);
 watch(["exported", "pastExport"], showExport);
 watch(["options", "sizeBy"], () => {

@@ -80,6 +80,7 @@ byId("screen-ppi").oninput = ({ target }) => {
   stage.zoomTo(printZoom());
 };
 for (const [id, name] of Object.entries(TOGGLES)) byId(id).onclick = () => update({ [name]: !state[name] });
+byId("compare").addEventListener("click", () => state.comparing && stage.fitted && stage.zoomTo(1)); // Textures differ only close up.
 byId("close-banner").onclick = () => update({ banner: "" });
 
 function leaveTool() {
