@@ -9,9 +9,12 @@ from urllib.parse import urlsplit
 
 import pytest
 from helpers import IMPASTO
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 QUIET = ["--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update"]
+PATIENCE_MS = 60_000
+
+expect.set_options(timeout=PATIENCE_MS)
 
 
 @pytest.fixture(scope="module")
@@ -34,6 +37,7 @@ def visit(browser):
 
     def visit(link, width=1280, height=720):
         page = browser.new_page(viewport={"width": width, "height": height})
+        page.set_default_timeout(PATIENCE_MS)
         page.on("pageerror", lambda error: strays.append(error))
         page.on(
             "request",

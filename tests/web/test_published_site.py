@@ -49,7 +49,7 @@ def likeness(shown):
     """To the painting, of what lies inside a plain surround."""
     pixels = np.asarray(shown).astype(int)
     coloured = np.ptp(pixels, axis=2) > 8
-    rows, columns = (np.flatnonzero(coloured.mean(axis=axis) > 0.15) for axis in (1, 0))
+    rows, columns = (np.flatnonzero(coloured.mean(axis=axis) > 0.15).tolist() for axis in (1, 0))
     picture = shown.crop((columns[0], rows[0], columns[-1] + 1, rows[-1] + 1))
     return decibels(*(np.asarray(each.resize((32, 24))) for each in (picture, Image.fromarray(painting()))))
 

@@ -10,8 +10,6 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-expect.set_options(timeout=60_000)
-
 DROP = """([zone, files]) => {
     const dataTransfer = new DataTransfer();
     for (const [name, content] of files) {
