@@ -19,27 +19,30 @@ IMPASTO = [sys.executable, "-m", "impasto"]
 
 class Cost(NamedTuple):
     seconds: float
+    processor: float
     megabytes: float
 
     def __str__(self) -> str:
-        return f"{self.seconds:7.2f} s {self.megabytes:5.0f} MB"
+        return f"{self.seconds:7.2f} s {self.processor:7.2f} s {self.megabytes:5.0f} MB"
 
 
 def measure(command: Sequence[object]) -> Cost:
     began = time.perf_counter()
-    process = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL)
+    # An installed package has its bytecode, so a checkout is let keep its own.
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    process = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL, env=environment)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         sys.exit(f"failed: {command}")
-    return Cost(
-        time.perf_counter() - began, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-    )
+    megabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+    return Cost(time.perf_counter() - began, usage.ru_utime + usage.ru_stime, megabytes)
 
 
 def typical(costs: Sequence[Cost]) -> Cost:
-    """The median wall time and the highest peak memory."""
-    return Cost(median(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
+    """The median times and the highest peak memory."""
+    seconds, processor, megabytes = zip(*costs, strict=True)
+    return Cost(median(seconds), median(processor), max(megabytes))
 
 
 class Pictures:
@@ -55,5 +58,7 @@ class Pictures:
     def source(self, width: int, height: int) -> Path:
         path = self._folder / f"{width}x{height}.png"
         # Mirrored, or the reference would be a true detail of it, which is the rarer case.
-        ImageOps.mirror(self._painting.resize((width, height), Image.Resampling.BICUBIC)).save(path)
+        ImageOps.mirror(self._painting.resize((width, height), Image.Resampling.BICUBIC)).save(
+            path, compress_level=1
+        )
         return path

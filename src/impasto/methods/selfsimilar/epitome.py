@@ -16,6 +16,7 @@ from impasto.files import vips
 from impasto.files.scan import Source, StrPath, open_scan
 from impasto.files.staging import write_new
 from impasto.host import library_call
+from impasto.raster.opencv import cv2
 from impasto.raster.planes import to_pixels
 
 Floats = NDArray[np.floating[Any]]
@@ -164,7 +165,12 @@ class Epitome:
             best = joint.argmax(axis=1)
             peak = joint[np.arange(len(joint)), best]
             joint -= peak[:, None]
-            yield terms, np.exp(joint.clip(min=NEGLIGIBLE, out=joint), out=joint), best, peak
+            yield (
+                terms,
+                np.asarray(cv2.exp(np.maximum(joint, NEGLIGIBLE, out=joint), joint), joint.dtype),
+                best,
+                peak,
+            )
 
     def _improved(self, patches: Floats, least_variance: float) -> Self:
         """One iteration. A clipped variance is still the best allowed, so the objective cannot fall."""

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from impasto.methods.selfsimilar.bands import Patches, cut, listed
+from impasto.methods.selfsimilar.bands import Patches, cut
 from impasto.raster.opencv import cv2
 from impasto.raster.planes import Plane
 
@@ -25,9 +25,15 @@ class LocalSearch:
         # Half the squared distance, but for a term that all candidates share.
         distances = cut(self._halves, tops, lefts, span)
         distances -= np.einsum("ijn,yxnij->yxn", patches, candidates)
-        down, across = np.divmod(listed(distances).argmin(axis=1), span)
+        down, across = np.divmod(_least(distances.reshape(span**2, -1)), span)
         rows, columns = tops.repeat(len(lefts)) + down, np.tile(lefts, len(tops)) + across
         return self._high[rows, columns].reshape(len(rows), -1)
+
+
+def _least(values: Plane) -> NDArray[np.intp]:
+    """`argmin` down the columns, which NumPy itself is slow at."""
+    ranks = np.arange(len(values), 0, -1, dtype=np.uint16)[:, None]
+    return len(values) - ((values == values.min(axis=0)) * ranks).max(axis=0).astype(np.intp)
 
 
 def _box(plane: Plane, side: int) -> Plane:

@@ -1,7 +1,7 @@
 """Enlarge in small steps. Each borrows its high band from the one before, and is projected onto the input."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -19,6 +19,7 @@ from impasto.raster.resample import resample, resample_pixels
 from impasto.render.renderer import WINDOW
 
 PATCHES_AT_ONCE = 4096  # Few enough for the processor's cache.
+SPARSE_FACTOR = 5  # Beyond it the picture is so smooth that patches can lie half as far apart again.
 TILE = 384
 TILE_MEMORY = 16 * 2**20  # For each step.
 
@@ -35,13 +36,15 @@ class SelfSimilarPainter:
         steps = max(math.ceil(math.log(ratios.max(), settings.step)), 1)
         kernel = smoothing_kernel(ratios.max() ** (1 / steps) * settings.smoothing)
         search = EpitomicSearch(pixels, kernel, settings, seed) if epitomic else None
+        sparse = replace(settings, stride=min(3 * settings.stride // 2, settings.patch))
         given = partial(_luma, pixels)
         self._luma: Reader = given
         before = source
         for level in range(1, steps + 1):
             after = Size(*np.rint(source * ratios ** (level / steps)).astype(int).tolist())
+            chosen = sparse if after.scale_from(source) > SPARSE_FACTOR else settings
+            step = _Step(self._luma, before, after, chosen, kernel, search)
             # Kept in tiles, since the margins of all later steps would have each block repeat much of it.
-            step = _Step(self._luma, before, after, settings, kernel, search)
             tiles = Mosaic(after, TILE, step, WINDOW + 2 * TILE, TILE_MEMORY)
             self._luma = partial(projected, tiles.read, size=after, source=given, source_size=source)
             before = after

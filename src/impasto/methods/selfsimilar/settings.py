@@ -30,7 +30,7 @@ class SelfSimilarity:
     """The share of the local match's high band that is laid. With all of it, errors grow with each step."""
     patch: int = 7
     stride: int = 2
-    """Pixels from one patch to the next."""
+    """Pixels from one patch to the next. In steps that end beyond 5×, it is half as many again."""
     search: int = 3
     """How many pixels the local search looks each way."""
     epitome: int = 12
