@@ -23,7 +23,7 @@ from impasto.raster.region import Size
 
 NAME = "tiles"  # In the draft: libvips would take brackets in the real name for options.
 TILE = 512
-WIDE = 2**15  # libvips holds rows of tiles, so wider pictures get tiles of half the size.
+WIDE = (2**15, 2**17)  # libvips holds rows of tiles, so past each of these widths their side is halved.
 
 
 def tiles_of(descriptor: Path) -> Path:
@@ -99,7 +99,7 @@ def check_only_tiles(places: list[Path], format: Format, name: Path) -> None:
 
 
 def save_tiles(image: vips.Image, draft: Path, destination: Path, encoding: Encoding) -> None:
-    side = TILE if image.width <= WIDE else TILE // 2
+    side = TILE >> sum(image.width > width for width in WIDE)
     packet = image.get(vips.XMP)
     quality = encoding.quality or QUALITY[encoding.format]
     suffix = ".png[compression=1]" if image.hasalpha() else f".jpg[Q={quality},subsample_mode=off]"

@@ -19,6 +19,7 @@ from impasto.render.renderer import WINDOW
 TILE = 640  # Side of the upscaler's tiles, in its own output pixels.
 SLOPE_SAMPLES = 20_000
 TILE_MEMORY = 64 * 2**20
+WIDE = 40 * TILE  # Past this, so few of the tiles would fit that all wait in a file.
 
 
 def _source(pixels: Pixels, region: Region) -> Planes:
@@ -67,8 +68,9 @@ class Enlargement:
         kept = size if self.scale < upscaler.factor else full
         side = max(TILE * kept.width // full.width, 1)
         window = WINDOW * kept.height / size.height
+        memory = TILE_MEMORY if kept.width <= WIDE else 0
         # The mosaic must not refer back to this object, or its tiles would outlive the job.
-        self._upscaled = Mosaic(kept, side, partial(upscaler.tile, pixels, kept), window, TILE_MEMORY)
+        self._upscaled = Mosaic(kept, side, partial(upscaler.tile, pixels, kept), window, memory)
 
     @cached_property
     def slopes(self) -> NDArray[np.float32]:

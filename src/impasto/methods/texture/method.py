@@ -80,35 +80,37 @@ class TextureMethod:
     def plan(self, scan: Scan, picture: Picture, geometry: OutputGeometry, options: Options) -> TexturePlan:
         file, mask = self._loaded.file, options["protect"]
         protection = None if mask is None else Protection.read(mask, scan.size)
-        model = self._loaded.model()
-        real_detail = real_detail_for(picture, geometry.size, options)
-        source = real_detail.picture if real_detail else picture
-        wear = estimate_wear(model.networks["estimator"], source.pixels) if model.repairs else CLEAN
+        with ThreadPoolExecutor(1) as thread:  # Few pictures have less detail than pixels, so need not wait.
+            wear = thread.submit(self._wear, picture)
+            real_detail = real_detail_for(picture, geometry.size, options)
         plain = TexturePlan(
             picture,
             geometry,
             self._name,
             file.digest,
             options["seed"],
-            real_detail.worth_repairing(wear) if real_detail else wear,
+            real_detail.worth_repairing(self._wear(real_detail.picture)) if real_detail else wear.result(),
             options["repair"],
             options["sharpen"],
             real_detail,
         )
-        if self._references:
-            plain = _with_close_ups(plain, scan, self._references)
-        if options["sources"]:
-            plain = replace(plain, noted={})
-        if not options["texture"]:
-            return plain
-        notices: list[str] = []
-        return replace(
-            plain,
-            strength=options["texture"],
-            atlas_key=self._atlas_key(scan, plain, options, notices),
-            protection=protection,
-            notices=tuple(notices),
-        )
+        plan = replace(plain, noted={} if options["sources"] else None)
+        if strength := options["texture"]:
+            notices: list[str] = []
+            key = self._atlas_key(scan, plain, options, notices)
+            plan = replace(
+                plan, strength=strength, atlas_key=key, protection=protection, notices=tuple(notices)
+            )
+        if not self._references:
+            return plan
+        with ThreadPoolExecutor(1) as thread:  # The search takes one core, so another makes the atlas.
+            if plan.atlas_key and not options["dry_run"] and options["cluster"] is None:
+                thread.submit(self._loaded.atlas, plan.atlas_key)
+            return _with_close_ups(plan, scan, self._references)
+
+    def _wear(self, picture: Picture) -> Wear:
+        model = self._loaded.model()
+        return estimate_wear(model.networks["estimator"], picture.pixels) if model.repairs else CLEAN
 
     def _atlas_key(self, scan: Scan, plain: TexturePlan, options: Options, notices: list[str]) -> AtlasKey:
         picture, scale = plain.source, plain.geometry.scale
