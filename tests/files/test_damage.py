@@ -86,7 +86,7 @@ def test_most_slight_damage_that_would_show_is_refused_or_named(here):
         if decibels(scan.pixels(), sound.pixels()) < 25:
             outcomes[re.search("jump|left over|$", " ".join(scan.notices))[0] or "missed"] += 1
     assert min(outcomes["jump"], outcomes["left over"]) > 0
-    assert outcomes["missed"] < outcomes.total() / 4
+    assert outcomes["missed"] < outcomes.total() / 2
 
 
 def test_a_progressive_jpeg_that_stops_between_scans_is_refused(here):

@@ -70,7 +70,7 @@ def test_a_strip_that_finds_the_temporary_folder_full(source, monkeypatch):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     monkeypatch.setattr(strips, "STRIP_MEMORY", 1000)
-    monkeypatch.setattr(strips.tempfile, "TemporaryFile", full)
+    monkeypatch.setattr("tempfile.TemporaryFile", full)
     with pytest.raises(impasto.OutputError, match="the temporary folder is full"):
         impasto.upscale_file(source, "out.png", method="bicubic")
 
