@@ -85,7 +85,6 @@ def tune_process() -> None:
     gc.set_threshold(100_000)  # Imports make many objects and no garbage.
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         # Have glibc keep freed arrays for reuse. A heap for each thread would cost a gigapixel job 200 MB.
-        for threshold in (32 * 2**20, 64 * 2**20):  # Before version 2.35 it refuses the second.
-            mallopt(M_MMAP_THRESHOLD, threshold)
+        mallopt(M_MMAP_THRESHOLD, 32 * 2**20)
         mallopt(M_TRIM_THRESHOLD, 256 * 2**20)
         mallopt(M_ARENA_MAX, 1)

@@ -46,7 +46,6 @@ def _load(graph: bytes, device: str) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # Blocks run side by side, which scales better than operators do.
     options.enable_mem_pattern = False  # It is planned per shape, and blocks have many.
-    options.enable_cpu_mem_arena = False  # Memory that NumPy has just freed is warm, and costs no more.
     options.log_severity_level = FATAL
     providers = [(PROVIDERS[device], PROVIDER_OPTIONS.get(device, {}))]
     try:
