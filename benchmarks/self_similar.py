@@ -24,6 +24,8 @@ FIXED_WEIGHT = 0.6  # About the mean of w on photographs.
 class WithoutEpitome(epitomic.EpitomicSearch):
     """The same examples, but one set of candidates for all patches, and a fixed w."""
 
+    count: int
+
     def __init__(self, *given: Any) -> None:
         pixels, kernel, settings, seed = given
         examples = epitomic._examples(pixels, settings.patch, kernel, np.random.default_rng(seed))
@@ -50,11 +52,11 @@ def using(method: str, **settings: float) -> impasto.Upscaler:
 ROWS = {
     "Bicubic": (impasto.Upscaler(method="bicubic"), nullcontext()),
     "Bicubic and back-projection": (using("hft", gain=0), nullcontext()),
-    "HFT, tuned (½)": (using("hft"), nullcontext()),
-    "ESR, tuned (½ and 1)": (using("esr"), nullcontext()),
-    "ESR, both gains ½": (using("esr", epitomic_gain=0.5), nullcontext()),
     "HFT, gain 1": (using("hft", gain=1), nullcontext()),
     "ESR, both gains 1": (using("esr", gain=1), nullcontext()),
+    "HFT, gain ½": (using("hft"), nullcontext()),
+    "ESR, both gains ½": (using("esr", epitomic_gain=0.5), nullcontext()),
+    "ESR, gains ½ and 1": (using("esr"), nullcontext()),
     "No epitome: 256 random candidates": (using("esr"), without_epitome(256)),
     "No epitome: all 16,000 examples": (using("esr"), without_epitome(epitomic.EXAMPLES)),
 }

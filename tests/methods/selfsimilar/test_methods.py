@@ -64,6 +64,9 @@ def test_blocks_leave_no_seams(method, monkeypatch):
     monkeypatch.setattr(renderer, "BLOCK", 100)
     assert largest_gap(impasto.upscale(small(96, 72), 4, method=method), whole) <= 1
     assert decibels(whole, painting()) > decibels(resized(small(96, 72), 384, 288), painting())
+    monkeypatch.setattr(render, "TILE", 90)
+    gaps = np.abs(impasto.upscale(small(96, 72), 4, method=method).astype(int) - whole)
+    assert (gaps > 1).mean() < 0.001  # Rounding may flip a near-tied match.
 
 
 def test_each_step_computes_each_pixel_once(monkeypatch):
