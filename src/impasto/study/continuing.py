@@ -29,7 +29,7 @@ def continue_with(votes: Votes, given: Hashes) -> list[str]:
     missing_by_hash = {stored[result]: result for result in sorted(missing)}
     for result in sorted(added):
         if old := missing_by_hash.get(given[result]):
-            raise refusal(f"its votes know {_listed([result])} as {_listed([old])}")
+            raise refusal(f"{_listed([result])} was named {_listed([old])} when its votes were cast")
     if added and cast and all(vote.results & missing for vote in cast):
         raise refusal(f"its votes were on {_listed(missing)}, not on {_listed(added)}")
 

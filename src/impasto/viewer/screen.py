@@ -46,6 +46,7 @@ class Screen:
             "printed": page and [in_unit((page.width, page.height), unit) for unit in ("cm", "in")],
             "trim": _shares(sheet.trim, sheet.extent) if sheet.trim & sheet.extent != sheet.extent else None,
             "kept": _shares(sheet.trim & sheet.covered & picture, picture),
+            "isTextured": self._previews.source_map(settings) is not None,
             "legend": {colour: tidy(name) for colour, name in plan.summary().legend.items()},
             "refused": {number: tidy(reason) for number, reason in refused.items()},
         }

@@ -146,7 +146,7 @@ def test_votes_of_format_1_are_counted_and_continued(start, cli, stored):
 
 def test_a_restart_that_would_mix_votes_is_refused(cli, here, stored):
     before = stored.path.read_bytes()
-    assert "know a by pale as a by light" in cli.refuses(*JOB, "dark", "grey", "pale=light")
+    assert "a by pale was named a by light" in cli.refuses(*JOB, "dark", "grey", "pale=light")
     assert "another a by dark, a by grey" in cli.refuses(*JOB, "dark=grey", "grey=dark", "light")
     others = [save(here / f"new/{method}/b.png").parent for method in ("dark", "grey")]
     assert "not on b by dark, b by grey" in cli.refuses(*JOB, *others)

@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import re
+import shlex
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -17,7 +18,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from impasto.errors import OptionError
-from impasto.files import snapshot
+from impasto.files import snapshot, vips
 from impasto.files.scan import open_scan
 from impasto.options import OPTIONS, resolve
 from impasto.render.renderer import Renderer
@@ -162,3 +163,35 @@ def test_dropped_files_are_closed_before_they_are_deleted(here, monkeypatch):
 @pytest.mark.parametrize("arguments", [["absent.png"], ["."], ["--ref=absent.png"]])
 def test_a_bad_argument_gets_one_line(cli, arguments):
     assert cli.refuses("view", "--no-browser", *arguments)
+
+
+@pytest.mark.parametrize("channels", [1, 2, 4])
+@pytest.mark.parametrize(
+    "more",
+    [
+        {"print_size": "1x1in", "ppi": 20, "border": "1mm", "profile": "srgb"},
+        {"scale": 2, "ppi": 99, "border": "9mm", "border_colour": "red", "region": "0,0,9,9", "profile": 2},
+    ],
+    ids=["resampled down", "only the border"],
+)
+def test_grey_transparent_and_deep_pictures_are_shown(here, press, channels, more):
+    pixels = np.dstack([small(), small()])[..., :channels].astype(np.uint16) * 257
+    vips.from_array(pixels).pngsave("in.png")
+    with asking(here / "in.png", here) as ask:
+        ask("/files", "PUT", press.read_bytes(), name="press.icc", role="profile")
+        settings = json.dumps({"input": 1, "method": "bicubic", "format": "tiff", **more})
+        layout = json.loads(ask("/layout", settings=settings)[1])
+        sides = map(
+            min, layout["size"].values(), (layout["tile"] - each for each in layout["offset"].values())
+        )
+        tile = vips.load(ask("/tiles/0/0", settings=settings)[1])
+        assert (tile.width, tile.height, tile.bands) == (*sides, 3 + (channels > 1))
+        assert [ask(path, settings=settings)[0] for path in ("/backdrop", "/rehearsal")] == [200, 200]
+
+
+def test_an_iiif_set_and_its_command(cli, here, source):
+    settings = json.dumps({**json.loads(PLAIN), "format": "iiif", "base_url": "https://example.org/art"})
+    with asking(source, here) as ask:
+        report = json.loads(ask("/rehearsal", settings=settings)[1])
+    assert f"({report['facts']})" in cli(*shlex.split(report["command"])[1:]).out
+    assert Path(report["path"], "info.json").exists()

@@ -15,7 +15,7 @@ export const printZoom = () => (state.screenPpi * devicePixelRatio) / (state.sho
 /** The views that are on, of those that the result can have. */
 export function viewOf({ shown, tool, ...wanted }) {
   const isResult = Boolean(shown) && !tool;
-  const isTextured = isResult && (shown.job.options.method ?? "texture") === "texture" && shown.layout.scale > 1;
+  const isTextured = isResult && shown.layout.isTextured;
   const comparing = isTextured && wanted.comparing;
   const tracing = isTextured && !comparing && wanted.tracing;
   const can = { divided: isResult && !comparing && !tracing, comparing: isTextured, tracing: isTextured && !comparing };
