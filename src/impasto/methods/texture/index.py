@@ -73,7 +73,7 @@ class Index:
     @cached_property
     def _radius(self) -> float:
         distances = np.linalg.norm(self.points[::8] - self.centroids[self.homes[0, ::8]], axis=1)
-        return np.sort(distances)[int(0.9 * len(distances))]
+        return float(np.quantile(distances, 0.9))
 
     @cached_property
     def _clusters(self) -> list[tuple[NDArray[np.intp], Vectors]]:
