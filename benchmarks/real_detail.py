@@ -109,14 +109,12 @@ def afar() -> Callable[[Image.Image, Image.Image], float]:
 
 
 def quality(scans: Iterator[tuple[str, Image.Image]], repair: float, keep: Path | None) -> None:
-    upscaler, distance, rows = impasto.Upscaler(), afar(), defaultdict(list)
+    upscaler, distance, rows = impasto.Upscaler(repair=repair), afar(), defaultdict(list)
     truths = [(name, middle(scan, SIDE)) for name, scan in scans if min(scan.size) >= SIDE]
     for number, (name, truth) in enumerate(truths):
         for kind, image in copies_of(truth, number):
             # As a print, since a scan can have more pixels than the result.
-            result = upscaler.upscale(
-                image, print_size=f"{SIDE / 100}x{SIDE / 100}in", ppi=100, repair=repair
-            )
+            result = upscaler.upscale(image, print_size=f"{SIDE / 100}x{SIDE / 100}in", ppi=100)
             rows[kind].append((distance(result, truth), real_detail(image) is not None))
             if keep:
                 keep.mkdir(parents=True, exist_ok=True)

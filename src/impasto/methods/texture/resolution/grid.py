@@ -23,16 +23,16 @@ BAND = 0.18  # The largest δ, as a share of f/2.
 STEPS = (1.45, 8.5)  # Pixels of the copy to one of the original.
 LEAST_COHERENCE = 0.5
 LEAST_MARGIN = 0.28  # Over what compression or chance would give.
-FIRST_TOOTH = 0.6  # The coherence that JPEG's blocks themselves can reach.
+MAX_PEAK = 25  # In the band about f/2, over its median power.
+DOUBLED = 0.45  # For `_stepping`, which is 1 for the nearest pixel and about 0.2 for smooth kernels.
+
 JPEG_BLOCK = 8
-MAX_PEAK = 25
-FAINT_COHERENCE = 0.85
+FIRST_TOOTH = 0.6  # The coherence that the blocks can reach at their own frequency.
 FAINT = 3.2 / 255  # A blurred picture shows nothing but a codec's blocks, which are fainter than this.
+FAINT_COHERENCE = 0.85
+
 LEAST_EDGES = 24
 LEAST_SLOPES = 32  # Distinct ones. A chequerboard or a plaid has few, and is drawn so on purpose.
-DOUBLED = (
-    0.45  # Copies by the nearest pixel change only between cells, which gives 1. Smooth ones stay near 0.2.
-)
 
 
 class Grid(NamedTuple):
@@ -44,10 +44,8 @@ class Grid(NamedTuple):
 def _slopes(pixels: Pixels, most: int | None = None) -> Plane:
     """Between the pixels of rows that are spread over the picture, or of the middle `most` of each."""
     height, width = pixels.shape[:2]
-    rows, left = (
-        np.unique((np.arange(LINES) * 2 + 1) * height // (2 * LINES)),
-        max(width - (most or width), 0) // 2,
-    )
+    rows = np.unique((np.arange(LINES) * 2 + 1) * height // (2 * LINES))
+    left = max(width - (most or width), 0) // 2
     return np.diff(as_grey(to_planes(pixels[rows, left : width - left]))[0])
 
 
@@ -63,6 +61,10 @@ def _pairs() -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     return low[near], high[near]
 
 
+def _widened(values: Plane, reach: int) -> Plane:
+    return np.asarray(cv2.dilate(values, np.ones((2 * reach + 1, 1))), np.float32).ravel()
+
+
 def _coherence(pixels: Pixels) -> Plane:
     """From 0 to 1, along the rows, for each f in steps of 1 / `BINS`. Its peaks are widened by a step."""
     waves, (low, high) = _whitened(np.fft.rfft(_slopes(pixels, LENGTH), BINS)), _pairs()
@@ -70,9 +72,7 @@ def _coherence(pixels: Pixels) -> Plane:
     real, imaginary, count = (
         np.bincount(low + high, each, BINS) for each in (products.real, products.imag, None)
     )
-    return np.asarray(
-        cv2.dilate(np.hypot(real, imaginary) / count.clip(1), np.ones((3, 1))), np.float32
-    ).ravel()
+    return _widened(np.hypot(real, imaginary) / count.clip(1), 1)
 
 
 def _is_jpegs(place: int) -> bool:
@@ -90,22 +90,20 @@ def _stands_out(coherence: Plane, place: int) -> bool:
     comb = max(at(1 - 1 / tooth) + at(1 + 1 / tooth) for tooth in range(2, JPEG_BLOCK)) / 2
     if _is_jpegs(place) and place < 1.5 * BINS / JPEG_BLOCK:
         comb = FIRST_TOOTH
-    elif (
-        at(5 / JPEG_BLOCK) > chance + 0.1
-    ):  # The comb's eighth tooth is the pixels of a JPEG that was blown up.
-        comb = 0
+    elif at(5 / JPEG_BLOCK) > chance + 0.1:
+        comb = 0  # This is the eighth tooth, and so the pixels of a JPEG that was blown up.
     # The finer a grid, the more of what shows it has been touched by compression.
     return bool(coherence[place] - max(chance, comb) > max(LEAST_MARGIN, 0.8 * place / BINS))
 
 
 def _best_place(coherence: Plane) -> int | None:
-    is_peak = (coherence >= LEAST_COHERENCE) & (coherence == cv2.dilate(coherence, np.ones((17, 1))).ravel())
+    is_peak = (coherence >= LEAST_COHERENCE) & (coherence == _widened(coherence, 8))
     searched = range(round(BINS / STEPS[1]), round(BINS / STEPS[0]))
     places = [place for place in searched if is_peak[place] and _stands_out(coherence, place)]
     best = max(places, key=lambda place: coherence[place], default=0)
     sixth, eighth = (round(best * tooth / 7) for tooth in (6, 8))
     if min(coherence[sixth], coherence[eighth]) > LEAST_COHERENCE:  # The seventh tooth of a JPEG's comb.
-        return eighth
+        return eighth if eighth in searched else None
     # A copy also has the multiples of its f, and with doubled pixels they are as clear.
     return next((place for place in places if abs(math.remainder(best, place)) <= 3 * best / place), None)
 
@@ -150,9 +148,8 @@ def _repeated(pixels: Pixels) -> Axis | None:
 def _stepping(pixels: Pixels, axis: Axis) -> float:
     """How much of the change along the rows comes at the edges of the original's pixels."""
     change = np.square(_slopes(pixels)).sum(axis=0)
-    return float(
-        change @ np.cos(math.tau * (np.arange(1, len(change) + 1) - axis.start) / axis.step) / change.sum()
-    )
+    turns = (np.arange(1, len(change) + 1) - axis.start) / axis.step
+    return float(change @ np.cos(math.tau * turns) / change.sum())
 
 
 def find_grid(pixels: Pixels) -> Grid | None:

@@ -24,10 +24,7 @@ LEAST_SHARE = 0.25  # Of the power that would be removed, the peaks hold this mu
 # Dots to a pixel of real detail, in a sharp plate and a soft one. With fewer, the inks' rosettes would show.
 DOTS = (1.6, 2)
 COARSE, FINE = (0.14, 0.2), (0.3, 0.36)  # Cycles a dot. Two dots to a pixel can hold only the first.
-FINE_SHARES = (
-    0.05,
-    0.2,
-)  # The power in the fine band over that in the coarse, in a soft plate and a sharp one.
+FINE_SHARES = (0.05, 0.2)  # The fine band's power over the coarse one's, in a soft plate and a sharp one.
 
 # A screen of one ink has no second lattice to vouch for it, so it must be plain to see.
 ONE_INK_PROMINENCE = 300
@@ -56,10 +53,8 @@ class _Lattice(NamedTuple):
         """Whether they could be two inks. One that is too fine for the scan shows at an alias."""
         ratios = [(other.frequency - alias) / self.frequency for alias in (0, 1, 1j)]
         turns = [math.degrees(cmath.phase(ratio)) for ratio in ratios if abs(abs(ratio) - 1) < 0.06]
-        is_turned = any(
-            abs(abs(math.remainder(turn, 90)) - angle) < 3 for turn in turns for angle in (15, 30)
-        )
-        return is_turned and not self.has_harmonic(other)
+        misses = [abs(abs(math.remainder(turn, 90)) - angle) for turn in turns for angle in (15, 30)]
+        return any(miss < 3 for miss in misses) and not self.has_harmonic(other)
 
     def has_harmonic(self, other: "_Lattice") -> bool:
         """The aliases of hard dots' harmonics can lie anywhere, and are no second ink."""

@@ -25,7 +25,7 @@ from impasto.methods.texture.resolution.sampling import (
 )
 from impasto.methods.texture.resolution.spectrum import Spectrum
 from impasto.options import OPTIONS, Options
-from impasto.raster.planes import Pixels, pixel_size
+from impasto.raster.planes import Pixels, as_grey, pixel_size, to_pixels, to_planes
 from impasto.raster.region import Size
 from impasto.raster.wear import CLEAN, Wear
 
@@ -35,13 +35,21 @@ LEAST_SIDE = 64  # A smaller picture shows too little of any pattern.
 LEAST_REAL_SIDE = 16
 ROUNDS = 2  # What was blown up may itself be a copy, or dithered.
 MAX_SCALE = 64  # From the real detail. The margins of a block grow with the factor.
-TRACE = Wear(softness=0.3, compression=0.65, noise=0.6)
+TRACE = Wear(softness=0.4, compression=0.65, noise=0.6)
 
 
 class _Finding(NamedTuple):
     cause: Cause
     axes: tuple[Axis, Axis]
     kernel: Kernel
+    chroma_kernel: Kernel | None = None
+
+    def applied(self, pixels: Pixels) -> Pixels:
+        result = sampled(pixels, self.axes, self.kernel)
+        if self.chroma_kernel:
+            colours = to_planes(sampled(pixels, self.axes, self.chroma_kernel))
+            to_pixels(colours + as_grey(to_planes(result) - colours), out=result)
+        return result
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +82,11 @@ def _find(pixels: Pixels) -> _Finding | None:
     spectrum = Spectrum.of(pixels)
     # A screen comes first, since its dots are also a grid of samples.
     if screen := find_screen(spectrum):
-        return _Finding("halftone", _filling(size, screen.step), partial(shrinking, softness=screen.softness))
+        # Sharpened chroma would show the beat between yellow and the other inks as a mottle.
+        luma_kernel = partial(shrinking, softness=screen.softness)
+        return _Finding(
+            "halftone", _filling(size, screen.step), luma_kernel, shrinking if screen.softness else None
+        )
     if grid := find_grid(pixels):
         if grid.is_doubled:
             return _Finding("doubled pixels", grid.axes, within_cells)
@@ -97,8 +109,8 @@ def find_real_detail(picture: Picture) -> RealDetail | None:
         if min(axis.cells for axis in found.axes) < LEAST_REAL_SIDE:
             break
         if found.cause == "doubled pixels" and not causes and alpha is not None and _is_doubled(alpha):
-            alpha = sampled(alpha, found.axes, found.kernel)
-        pixels = sampled(pixels, found.axes, found.kernel)
+            alpha = found.applied(alpha)
+        pixels = found.applied(pixels)
         causes.append(found.cause)
         if found.cause in ("halftone", "dithering"):  # No finer grid survives their removal.
             break
