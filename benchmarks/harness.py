@@ -9,6 +9,7 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
+import numpy as np
 from PIL import Image, ImageOps
 
 from impasto.raster.region import Size
@@ -58,7 +59,9 @@ class Pictures:
     def source(self, width: int, height: int) -> Path:
         path = self._folder / f"{width}x{height}.png"
         # Mirrored, or the reference would be a true detail of it, which is the rarer case.
-        ImageOps.mirror(self._painting.resize((width, height), Image.Resampling.BICUBIC)).save(
-            path, compress_level=1
-        )
+        kept = min(width, self._painting.width), min(height, self._painting.height)
+        part = np.asarray(ImageOps.mirror(self._painting.resize(kept, Image.Resampling.BICUBIC)))
+        # Repeated and not blown up, or Impasto would find that out and have less to do.
+        pixels = np.pad(part, ((0, height - kept[1]), (0, width - kept[0]), (0, 0)), mode="symmetric")
+        Image.fromarray(pixels).save(path, compress_level=1)
         return path

@@ -48,7 +48,8 @@ class Strengths(TypedDict, total=False):
     repair: Annotated[
         float,
         Option(
-            "How much blur, noise and compression is undone, from 0 (true to the input's pixels) to 1.",
+            "How much blur, noise and compression is undone, from 0 (true to the input's pixels, even in a "
+            "book scan) to 1.",
             1.0,
             type=float,
             range=(0, 1),

@@ -231,7 +231,8 @@ def test_a_true_detail_is_placed_in_a_book_scan():
 
 def test_the_largest_factor_renders():
     preview = impasto.Upscaler().preview(tripled(), 32)
-    assert preview.plan.source.pixels.shape[1] == 288 * 32 / MAX_SCALE
+    assert preview.plan.source.pixels.shape[1] == round(288 * 32 / MAX_SCALE)
+    assert preview.plan.atlas_key == plan_of(np.asarray(original()), 20).atlas_key
     assert preview.plan.real_detail.size == (96, 72)
     assert consistency(np.asarray(preview.render(Region(0, 0, 768, 768))), tripled()[1:24:3, 1:24:3]) > 32
 

@@ -25,7 +25,6 @@ from impasto.methods.texture.resolution.real_detail import real_detail_for
 from impasto.methods.texture.source_map import SourceMap
 from impasto.methods.texture.wear import estimate_wear
 from impasto.options import Options
-from impasto.raster.planes import pixel_size
 from impasto.raster.region import Region
 from impasto.raster.wear import CLEAN, Wear
 from impasto.render.plan import OutputGeometry
@@ -34,6 +33,7 @@ from impasto.render.renderer import BLOCK, Renderer
 # References are prepared for a few factors and degrees of wear only, so that pictures share them.
 FACTORS_PER_DOUBLING = 8
 WEAR_STEP = 0.3
+MAX_COPY_SCALE = 20  # A copy's real factor can be far larger, but texture for it would be a patchwork.
 EARLY_BLOCKS = 12  # How far the upscaler may run ahead while an atlas is made.
 
 
@@ -115,7 +115,8 @@ class TextureMethod:
     def _atlas_key(self, scan: Scan, plain: TexturePlan, options: Options, notices: list[str]) -> AtlasKey:
         picture, scale = plain.source, plain.geometry.scale
         if plain.real_detail:
-            scale = plain.geometry.size.scale_from(pixel_size(picture.pixels))
+            picture = replace(picture, pixels=plain.real_detail.pixels)
+            scale = min(plain.geometry.size.scale_from(plain.real_detail.size), MAX_COPY_SCALE)
         ppi = self._physical.of_output(scan, plain.geometry.size, options["painting_size"], notices)
         surface = None
         if self._references:

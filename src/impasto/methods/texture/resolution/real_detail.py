@@ -34,7 +34,7 @@ Cause = Literal["halftone", "dithering", "interpolation", "doubled pixels"]
 LEAST_SIDE = 64  # A smaller picture shows too little of any pattern.
 LEAST_REAL_SIDE = 16
 ROUNDS = 2  # What was blown up may itself be a copy, or dithered.
-MAX_SCALE = 64  # From the real detail. The margins of a block grow with the factor.
+MAX_SCALE = 80  # From the real detail. The margins of a block grow with the factor.
 TRACE = Wear(softness=0.4, compression=0.65, noise=0.6)
 
 
@@ -57,9 +57,13 @@ class RealDetail:
     """What is left of a picture that has more pixels than detail."""
 
     picture: Picture
-    size: Size
-    """As it was found. For a very large factor, the picture has more pixels."""
+    pixels: Pixels
+    """As they were found. Beyond `MAX_SCALE`, the picture's are interpolated from these."""
     causes: tuple[Cause, ...]
+
+    @property
+    def size(self) -> Size:
+        return pixel_size(self.pixels)
 
     def __str__(self) -> str:
         return f"{' and '.join(self.causes)} removed; real detail is about {self.size}"
@@ -116,9 +120,7 @@ def find_real_detail(picture: Picture) -> RealDetail | None:
             break
     if not causes:
         return None
-    return RealDetail(
-        replace(picture, pixels=pixels, alpha=alpha), pixel_size(pixels), tuple(dict.fromkeys(causes))
-    )
+    return RealDetail(replace(picture, pixels=pixels, alpha=alpha), pixels, tuple(dict.fromkeys(causes)))
 
 
 def real_detail_for(picture: Picture, size: Size, options: Options) -> RealDetail | None:
