@@ -99,3 +99,13 @@ def test_a_line_of_colour_alone_is_not_paint():
     usable = shows_paint(luma, chroma, np.ones((1, 64, 64), np.float32), PATCHING)
     assert usable[:, :35].all()
     assert not usable[:, 44:51].any()
+
+
+def test_levels_down_to_one_sample_a_cell_are_laid_alike():
+    patching, region = Patching(cell=4, side=3, stride=2, step=2, context=0, focus=3), Region(0, 0, 40, 24)
+    patches = patching.covering(region)
+    rows, columns = np.random.default_rng(0).integers(10, size=(2, *patches.size[::-1]))
+    matches = Matches(patches, rows, columns, np.ones(rows.shape, np.float32))
+    levels = [np.ones((5, 64 >> level, 64 >> level), np.float32) for level in range(3)]
+    for level, laid in enumerate(transfer(levels, patching, matches, region, average=True)):
+        np.testing.assert_allclose(laid, np.ones((5, 24 >> level, 40 >> level)), atol=1e-5)
