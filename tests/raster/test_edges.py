@@ -9,7 +9,7 @@ AREA = Region(20, 20, 44, 44)
 
 
 def steepen(planes, region=AREA, sigma=1.2, amount=2):
-    return steepened(lambda part: planes[:, *part.slices].copy(), region, sigma, amount)
+    return steepened(lambda part: planes[:, *part.slices].copy(), region, sigma, amount, 0.08)
 
 
 def step(height):

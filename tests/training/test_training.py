@@ -16,18 +16,20 @@ from impasto.methods.texture.atlas import Atlas
 from impasto.methods.texture.model import Controls
 from impasto.methods.texture.model_file import SHIPPED, ModelFile
 from impasto.methods.texture.render import TexturePainter
+from impasto.methods.texture.runtime import start
 from impasto.pretrained.vgg import load_vgg
 from impasto.raster.planes import to_pixels, to_planes
 from impasto.raster.region import Size
+from impasto.raster.wear import Wear
 from impasto.render import renderer
 from impasto.training.checkpoint import Checkpoint
-from impasto.training.export import load_weights
+from impasto.training.export import export, load_weights
 from impasto.training.hardware import Hardware
 from impasto.training.loop import CHECKPOINT, MODEL, Run, train
 from impasto.training.networks import Networks
 from impasto.training.recipe import make_recipe, read_settings
 
-STAGES = "upscaler", "estimator", "lines", "fuser"
+STAGES = "upscaler", "estimator", "invention", "fuser"
 BRIEF = (
     "epochs = {}\nbatch = 2\ncrop = 64\nwindow = 128\nreference_window = 96\nsamples_per_pair = 2\npool = 2\n"
 )
@@ -58,19 +60,44 @@ def paper_run(request, tmp_path_factory, dataset, narrow_vgg):
     return recipe, folder
 
 
-def rendered_by_torch(recipe, path, scale):
+def networks_of(recipe, path):
     networks = Networks(recipe, Hardware(torch.device("cpu")))
     load_weights(networks, ModelFile.read(path))
-    model, size = networks.as_model(), Size(21 * scale, 13 * scale)
+    networks.learned.eval()
+    return networks
+
+
+def rendered_by_torch(recipe, path, scale):
+    model, size = networks_of(recipe, path).as_model(), Size(21 * scale, 13 * scale)
     atlas = Atlas.of([[to_planes(reference())]], scale, model)
     return to_pixels(
         TexturePainter(model, model.enlarge(small(21, 13), size), atlas, Controls(), 0)(size.region)
     )
 
 
-def test_the_shipped_graphs_match_pytorch():
-    expected = rendered_by_torch(make_recipe([]), SHIPPED, 8)
-    assert largest_gap(impasto.upscale(small(21, 13), 8, [reference()]), expected) <= 1
+WITHOUT_VGG = {
+    "prior": {"swatches": 0},
+    "stages": {"invention": {"epochs": 0}, "fuser": {"epochs": 0}},
+}
+
+
+@pytest.mark.slow
+def test_the_shipped_weights_in_floats_match_pytorch(here):
+    recipe = make_recipe([WITHOUT_VGG, {"network": {"integers": False}}])
+    (here / MODEL).write_bytes(export(networks_of(recipe, SHIPPED), recipe).to_bytes())
+    result = impasto.upscale(small(21, 13), 8, [reference()], model=here / MODEL)
+    assert largest_gap(result, rendered_by_torch(recipe, SHIPPED, 8)) <= 1
+
+
+def test_the_shipped_graph_in_integers_draws_as_its_weights_do():
+    models = (
+        networks_of(make_recipe([WITHOUT_VGG]), SHIPPED).as_model(),
+        start(ModelFile.read(SHIPPED), "cpu"),
+    )
+    exact, rounded = (model.draw(Wear(0.1, 0.7), to_planes(small(64, 48))) for model in models)
+    levels = 255 * np.sqrt(np.mean((exact - rounded) ** 2, axis=(1, 2)))
+    assert levels.max() < 1.5
+    assert np.corrcoef(exact[3].ravel(), rounded[3].ravel())[0, 1] > 0.9
 
 
 @pytest.mark.slow

@@ -67,8 +67,11 @@ class DrawingExamples:
         """Each worker keeps crops of its own."""
         return DrawingExamples, (self._stage, self._factor)
 
-    def __call__(self, truth_path: Path, _reference: Path, random: np.random.Generator) -> dict[str, Planes]:
-        stage, truth = self._stage, self._truth(truth_path, random)
+    def __call__(
+        self, truth_path: Path, reference_path: Path, random: np.random.Generator
+    ) -> dict[str, Planes]:
+        # A reference is as sharp as its truth, so it serves as another.
+        stage, truth = self._stage, self._truth((truth_path, reference_path)[random.integers(2)], random)
         size = Size(stage.window, stage.window).shrunk(self._factor)
         if random.random() < stage.damaged:
             small, wear = random_wear(truth, size, random)

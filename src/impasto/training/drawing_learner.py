@@ -1,13 +1,17 @@
-"""The steps of learning for a drawing network and its wear estimator."""
+"""The steps of learning for a faithful drawing and for the wear estimator."""
 
 from collections.abc import Callable
+from typing import cast
 
 from torch import Tensor
 
 from impasto.training import drawing_losses, losses
 from impasto.training.batches import Batch
+from impasto.training.drawing_network import DrawingNetwork
 from impasto.training.learner import Learner, Terms
 from impasto.training.recipe import Loss
+
+Formulas = dict[Loss, Callable[[], Tensor]]
 
 
 class EstimatorLearner(Learner):
@@ -18,18 +22,27 @@ class EstimatorLearner(Learner):
 
 class DrawingLearner(Learner):
     def terms(self, batch: Batch, number: int) -> Terms:
-        planes = self.mixed("upscaler")(batch["small"], batch["settings"], invents=self.stage.invents)
-        faithful, truth = planes[:, :3], batch["truth"]
+        faithful, _ = self._drawn(batch)
+        return self._faithful_terms(faithful, batch["truth"].contiguous())
 
-        def invented() -> Tensor:
-            return losses.luma(faithful.detach()) + planes[:, 3:]
+    def _drawn(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        network = cast("DrawingNetwork", self.networks.learned["upscaler"])
+        with self.networks.hardware.autocast():
+            return network.faithful(batch["small"], batch["settings"])
 
-        formulas: dict[Loss, Callable[[], Tensor]] = {
-            "reconstruction": lambda: losses.reconstruction(faithful, truth),
-            "chroma": lambda: drawing_losses.chroma(faithful, truth),
-            "contour": lambda: losses.contour(faithful, truth),
-            "repair": lambda: drawing_losses.repair(faithful, truth, self.networks.architecture.factor),
-            "lines": lambda: drawing_losses.lines(invented(), losses.luma(truth)),
-            "restraint": lambda: losses.reconstruction(invented(), losses.luma(truth)),
+    def _faithful_terms(self, faithful: Tensor, truth: Tensor) -> Terms:
+        factor = self.networks.architecture.factor
+        return self._weighted(
+            {
+                "reconstruction": lambda: losses.reconstruction(faithful, truth),
+                "chroma": lambda: drawing_losses.chroma(faithful, truth),
+                "contour": lambda: losses.contour(faithful, truth),
+                "repair": lambda: drawing_losses.repair(faithful, truth, factor),
+                "blocks": lambda: drawing_losses.blocks(faithful, truth, factor),
+            }
+        )
+
+    def _weighted(self, formulas: Formulas) -> Terms:
+        return {
+            name: weight * formulas[name]() for name, weight in self.stage.weights.items() if name in formulas
         }
-        return {name: weight * formulas[name]() for name, weight in self.stage.weights.items()}

@@ -1,6 +1,7 @@
 """Turn a truth and its reference into what a stage learns from, by the renderer's own match and transfer."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -81,9 +82,8 @@ class Examples:
         matches = atlas.match(enlargement, size.region, seed=int(random.integers(2**31)))
         if stage.trains == "fuser":
             assert isinstance(model, BandModel)
-            share = random.uniform(*CONTOUR_SHARES) + damaged * (
-                model.style.worn_contours - model.style.contours
-            )
+            style, share = model.style, random.uniform(*CONTOUR_SHARES)
+            style = replace(style, contours=share, worn_contours=share + style.worn_contours - style.contours)
             fine, chroma = atlas.transfer(matches, size.region)
             return {
                 "truth": truth,
@@ -91,7 +91,7 @@ class Examples:
                 "chroma": chroma,
                 "structure": model.drawing(enlargement, size.region.cells(2), 2, Controls()),
                 "plain": model.drawing(enlargement, size.region, 1, Controls()),
-                "settings": fuser_settings(1, enlargement, share, builtin=bool(atlas.surface)),
+                "settings": fuser_settings(1, enlargement, style, builtin=bool(atlas.surface)),
             }
 
         assert networks.vgg

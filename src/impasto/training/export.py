@@ -6,6 +6,7 @@ import warnings
 from pathlib import PurePath
 from typing import cast
 
+import onnx
 import safetensors.torch
 import torch
 from torch import Tensor, nn
@@ -17,12 +18,13 @@ from impasto.raster.wear import Wear
 from impasto.training.checkpoint import portable, under
 from impasto.training.drawing_network import DrawingNetwork
 from impasto.training.networks import Networks
+from impasto.training.quantisation import quantised
 from impasto.training.recipe import Recipe
 
 OPSET = 18
 
 
-def _graph(module: nn.Module, inputs: list[Tensor], multiple: int) -> bytes:
+def _graph(module: nn.Module, inputs: list[Tensor], multiple: int) -> onnx.ModelProto:
     """ONNX for images of any size whose sides are a multiple of `multiple`, and smaller maps of them."""
     rows, columns = (torch.export.Dim(name, min=2) for name in ("rows", "columns"))
     widest = max(tensor.shape[-1] for tensor in inputs)
@@ -34,8 +36,11 @@ def _graph(module: nn.Module, inputs: list[Tensor], multiple: int) -> bytes:
             module, tuple(inputs), dynamic_shapes=shapes, opset_version=OPSET, verbose=False
         )
     assert program
-    model = program.model_proto
-    # The exporter notes source lines and folders of the machine that it ran on.
+    return program.model_proto
+
+
+def _anonymous(model: onnx.ModelProto) -> bytes:
+    """Without the source lines and folders that the exporter notes of the machine that it ran on."""
     graph = model.graph
     for part in (graph, *graph.node, *graph.input, *graph.output, *graph.value_info, *graph.initializer):
         part.ClearField("metadata_props")
@@ -62,7 +67,10 @@ def export(networks: Networks, recipe: Recipe) -> ModelFile:
     if "estimator" in modules:
         inputs["upscaler"] = [image, torch.ones(1, len(Wear()), 1, 1)]
     multiples = {"fuser": POOLING, "matcher": POOLING, "upscaler": KINDS[recipe.network.kind].input_multiple}
-    graphs = {name: _graph(module, inputs[name], multiples.get(name, 1)) for name, module in modules.items()}
+    models = {name: _graph(module, inputs[name], multiples.get(name, 1)) for name, module in modules.items()}
+    if recipe.network.integers:
+        models["upscaler"] = quantised(models["upscaler"])
+    graphs = {name: _anonymous(model) for name, model in models.items()}
     weights = safetensors.torch.save(portable(networks.kept.state_dict()))
     vgg = PurePath(recipe.vgg).name  # No folders in a file that may be shared.
     settings = recipe.model_dump(mode="json") | {"vgg": vgg}

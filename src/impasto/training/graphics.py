@@ -1,7 +1,7 @@
-"""Synthetic truths: flat shapes, pen strokes, hatching and lettering, which paintings seldom show."""
+"""Synthetic truths: flat shapes, pen strokes, chalk, hatching and lettering, which paintings seldom show."""
 
 import string
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import PIL.Image
@@ -13,6 +13,7 @@ from impasto.raster.opencv import cv2
 from impasto.raster.planes import Pixels
 
 OVERSAMPLING = 2
+CHALK = 0.2  # The share of pictures that are drawn in it.
 LETTERS = list(string.ascii_letters + string.digits + "  ,.&")
 PEN_FONTS = (cv2.FONT_HERSHEY_COMPLEX, cv2.FONT_HERSHEY_TRIPLEX, cv2.FONT_HERSHEY_SCRIPT_COMPLEX)
 
@@ -57,7 +58,7 @@ def _shape(mask: Mask, random: Random) -> None:
 def _strokes(mask: Mask, random: Random) -> None:
     for _ in range(random.integers(1, 6)):
         line = _curve(_between(60, 700, random), random.choice([0, 0.4, 1.5]), random)
-        _stroke(mask, line + _place(mask, random), _between(2, 22, random), random.uniform(0, 1))
+        _stroke(mask, line + _place(mask, random), _between(1.2, 22, random), random.uniform(0, 1))
 
 
 def _hatching(mask: Mask, random: Random) -> None:
@@ -85,6 +86,16 @@ def _lettering(mask: Mask, random: Random) -> None:
     mask[:] = cv2.warpAffine(mask, slant, mask.shape)
 
 
+def _chalky(mask: Mask, random: Random) -> Mask:
+    """The marks with soft edges, and only where they catch the paper's tooth."""
+    tooth = cv2.GaussianBlur(random.standard_normal(mask.shape, np.float32), (0, 0), _between(1, 4, random))
+    pressure = cv2.blur(mask, (int(random.integers(1, 30)),) * 2) / np.float32(255)
+    cover = pressure**0.5 * (
+        random.uniform(0.5, 1.3) * pressure + random.uniform(0.2, 0.8) * tooth / tooth.std()
+    )
+    return (255 * cover.clip(0, 1)).astype(np.uint8)
+
+
 MARKS: tuple[Callable[[Mask, Random], None], ...] = (
     _shape,
     _shape,
@@ -102,12 +113,26 @@ def graphic(ground: Pixels, random: Random) -> Pixels:
     picture = np.full(
         (side, side, 3), paper if random.random() < 0.7 else random.uniform(0, 255, 3), np.float32
     )
+    is_chalk = random.random() < CHALK
     for _ in range(random.integers(2, 8)):
         mark, mask = MARKS[random.integers(len(MARKS))], np.zeros((OVERSAMPLING * side,) * 2, np.uint8)
         mark(mask, random)
+        if is_chalk and mark is not _lettering:
+            mask = _chalky(mask, random)
         is_ink = mark is not _shape and random.random() < 0.6
         colour = random.uniform(15, 70) + random.normal(0, 8, 3) if is_ink else random.uniform(0, 255, 3)
         cover = cv2.resize(mask, (side, side), interpolation=cv2.INTER_AREA)[..., None] / np.float32(255)
-        picture += min(random.uniform(0.4, 2), 1) * cover * (colour.astype(np.float32) - picture)
-    picture += random.uniform(0, 0.25) * (ground - ground.mean(dtype=np.float32))
+        picture += min(random.uniform(0.15, 2), 1) * cover * (colour.astype(np.float32) - picture)
+    picture += random.choice([0, 0.1, 0.2, 0.6]) * random.random() * (ground - ground.mean(dtype=np.float32))
     return cv2.GaussianBlur(picture, (5, 5), random.uniform(0.2, 0.6)).round().clip(0, 255).astype(np.uint8)
+
+
+def specimens(count: int, side: int) -> Iterator[Pixels]:
+    """Marks on ever cloudier grounds. They are the same in every run, so what is fitted to them is too."""
+    random = np.random.default_rng(0)
+    for cloudiness in np.linspace(0, 25, count):
+        noise = random.standard_normal((side, side, 3), np.float32) @ np.float32(np.eye(3) / 3 + 0.5)
+        clouds = cloudiness * sum(
+            sigma * cv2.GaussianBlur(noise, (0, 0), sigma) for sigma in (0.5, 1, 2, 4, 8)
+        )
+        yield (graphic(np.zeros_like(noise, np.uint8), random) + clouds).clip(0, 255).astype(np.uint8)

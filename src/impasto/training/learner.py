@@ -32,7 +32,7 @@ class Learner(ABC):
             "main": torch.optim.Adam(outer, betas=(0.9, 0.99))
         }
         if inner:
-            self.optimisers["inner"] = Muon(inner)
+            self.optimisers["inner"] = Muon(inner, networks.hardware.precision)
         if "adversarial" in stage.weights:
             critic = networks.learned["critic"]
             self.optimisers["critic"] = torch.optim.Adam(
@@ -51,35 +51,38 @@ class Learner(ABC):
             rate *= min(0.05 + 50 * progress, 1, 2 * (1 - progress))
         terms = self.terms(batch, number)
         total = torch.stack([term for name, term in terms.items() if name != "critic"]).sum()
-        self._descend([each for name, each in self.optimisers.items() if name != "critic"], total, rate)
         if "critic" in terms:
-            self._descend([self.optimisers["critic"]], terms["critic"], rate)
+            self._find_gradients(["critic"], terms["critic"], keep=True)
+        self._find_gradients([name for name in self.optimisers if name != "critic"], total)
+        for name, optimiser in self.optimisers.items():
+            if name != "critic" or "critic" in terms:
+                optimiser.param_groups[0]["lr"] = rate
+                self._scaler.step(optimiser)
         self._scaler.update()
         return {name: term.item() for name, term in terms.items()}
 
     def mixed(self, name: str) -> Callable[..., Tensor]:
         """A network that runs in mixed precision. The losses stay in float32."""
 
-        def run(*inputs: Tensor, **options: bool) -> Tensor:
+        def run(*inputs: Tensor) -> Tensor:
             with self.networks.hardware.autocast():
-                return self.networks.learned[name](*inputs, **options).float()
+                return self.networks.learned.get_submodule(name)(*inputs).float()
 
         return run
 
-    def _descend(self, optimisers: list[torch.optim.Optimizer], loss: Tensor, rate: float) -> None:
+    def _find_gradients(self, names: list[str], loss: Tensor, *, keep: bool = False) -> None:
+        """For the named optimisers. With `keep`, another loss can still use the same forward pass."""
+        optimisers = [self.optimisers[name] for name in names]
         if not loss.isfinite():
             raise ModelError(
                 "training diverged: a loss is not finite; start a new run with a lower learning_rate"
             )
         parameters = [each for optimiser in optimisers for each in optimiser.param_groups[0]["params"]]
         for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = rate
             optimiser.zero_grad()
-        self._scaler.scale(loss).backward(inputs=parameters)
+        self._scaler.scale(loss).backward(inputs=parameters, retain_graph=keep)
         self.networks.hardware.average_gradients(parameters)
         if self.stage.clip:
             for optimiser in optimisers:
                 self._scaler.unscale_(optimiser)
             torch.nn.utils.clip_grad_norm_(parameters, 1)
-        for optimiser in optimisers:
-            self._scaler.step(optimiser)

@@ -19,6 +19,7 @@ from impasto.training.drawing_learner import DrawingLearner, EstimatorLearner
 from impasto.training.examples import Examples
 from impasto.training.export import export, load_weights
 from impasto.training.hardware import Hardware, claim_hardware
+from impasto.training.invention_learner import InventionLearner
 from impasto.training.journal import Journal
 from impasto.training.learner import Learner
 from impasto.training.networks import Networks
@@ -146,7 +147,8 @@ class Run:
         """How a stage makes its examples, and how it learns from them."""
         recipe, networks = self._recipe, self.networks
         if recipe.network.kind == "drawing" and not stage.uses_references:
-            kind = EstimatorLearner if stage.trains == "estimator" else DrawingLearner
+            drawing = InventionLearner if stage.invents else DrawingLearner
+            kind = EstimatorLearner if stage.trains == "estimator" else drawing
             return DrawingExamples(stage, recipe.network.factor), kind(
                 stage, networks, wavelet=recipe.wavelet
             )

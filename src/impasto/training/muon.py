@@ -1,6 +1,6 @@
 """Muon (Jordan et al. 2024), which learns the inner convolutions in far fewer steps than Adam.
 
-PyTorch's own takes matrices only, and works in bfloat16, which most processors emulate slowly.
+PyTorch's own takes matrices only, and always works in bfloat16, which many processors emulate slowly.
 """
 
 from collections.abc import Iterable
@@ -28,8 +28,9 @@ def orthogonalised(matrix: Tensor) -> Tensor:
 class Muon(torch.optim.Optimizer):
     """Its steps have about the size of Adam's at the same rate."""
 
-    def __init__(self, parameters: Iterable[Tensor]) -> None:
+    def __init__(self, parameters: Iterable[Tensor], precision: torch.dtype = torch.float32) -> None:
         super().__init__(parameters, {"lr": 0})
+        self._precision = precision if precision == torch.bfloat16 else torch.float32  # float16 underflows.
 
     @torch.no_grad()
     def step(self) -> None:  # type: ignore[override]
@@ -38,7 +39,9 @@ class Muon(torch.optim.Optimizer):
             if weight.grad is not None:
                 velocity = self.state[weight].setdefault("velocity", weight.new_zeros(weight.shape))
                 velocity.lerp_(weight.grad, 1 - MOMENTUM)
-                direction = orthogonalised(weight.grad.lerp(velocity, MOMENTUM).flatten(1))
+                direction = orthogonalised(
+                    weight.grad.lerp(velocity, MOMENTUM).flatten(1).to(self._precision)
+                )
                 weight.mul_(1 - DECAY * group["lr"])
                 weight.sub_(
                     direction.reshape(weight.shape), alpha=0.2 * max(direction.shape) ** 0.5 * group["lr"]

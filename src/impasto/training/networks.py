@@ -1,7 +1,7 @@
 """The networks of one recipe, and the renderer's view of them."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 import torch
@@ -14,7 +14,9 @@ from impasto.pretrained.vgg import VGG, load_vgg
 from impasto.raster.planes import Planes
 from impasto.training.band_networks import Fuser, Restorer, StructureUpscaler
 from impasto.training.drawing_network import DrawingNetwork
+from impasto.training.feature_critic import FeatureCritic
 from impasto.training.hardware import Hardware
+from impasto.training.narrow_vgg import NarrowVGG
 from impasto.training.paper_networks import (
     MATCH_LAYER,
     TRANSFER_LAYER,
@@ -36,7 +38,9 @@ class Networks:
     def __init__(self, recipe: Recipe, hardware: Hardware) -> None:
         self.hardware, self.style = hardware, recipe.style
         self.architecture = shape = recipe.network
+        judged = "adversarial" in recipe.losses
         needs_vgg = shape.kind == "features" or recipe.losses & VGG_LOSSES or recipe.prior.swatches
+        needs_vgg = needs_vgg or (judged and shape.kind == "drawing")
         self.vgg: VGG | None = load_vgg(recipe.vgg).to(hardware.device) if needs_vgg else None
         self.frozen: dict[str, nn.Module] = {}
         self.prior = Prior({}, {})
@@ -67,7 +71,9 @@ class Networks:
                 "restorer": partial(Restorer, *upscaler_shape),
                 "fuser": partial(Fuser, *fuser_shape),
             }
-        if "adversarial" in recipe.losses:
+        if judged and shape.kind == "drawing":
+            builders["critic"] = partial(FeatureCritic, self.narrow_vgg.widths)
+        elif judged:
             builders["critic"] = partial(Critic, shape.fuser_width)
 
         self.learned = nn.ModuleDict()
@@ -76,6 +82,11 @@ class Networks:
             torch.manual_seed(recipe.seed)
             self.learned[name] = build()
         self.learned.to(hardware.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    @cached_property
+    def narrow_vgg(self) -> NarrowVGG:
+        assert self.vgg
+        return NarrowVGG(self.vgg).to(self.hardware.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     @property
     def geometry(self) -> Geometry:

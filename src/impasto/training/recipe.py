@@ -37,7 +37,8 @@ Loss = Literal[
     "chroma",
     "repair",
     "restraint",
-    "lines",
+    "blocks",
+    "mesh",
     "wear",
 ]
 VGG_LOSSES: set[Loss] = {"texture", "perceptual", "style", "likeness"}
@@ -48,9 +49,10 @@ TEXTURE_LOSSES: set[Loss] = VGG_LOSSES | {
     "contour",
     "fraying",
 }
+INVENTION_LOSSES: set[Loss] = {"restraint", "mesh", "perceptual", "adversarial"}
 DRAWING_LOSSES: dict[str, set[Loss]] = {
     "estimator": {"wear"},
-    "upscaler": {"reconstruction", "chroma", "contour", "repair", "restraint", "lines"},
+    "upscaler": {"reconstruction", "chroma", "contour", "repair", "blocks", *INVENTION_LOSSES},
 }
 PARTS: dict[Kind, tuple[str, ...]] = {
     "drawing": ("estimator", "upscaler", "fuser"),
@@ -73,6 +75,8 @@ class Architecture(_Settings):
     upscaler_blocks: PositiveInt
     fuser_width: PositiveInt
     fuser_blocks: PositiveInt
+    integers: bool = False
+    """Whether a drawing network is exported in 8-bit integers."""
 
 
 class Stage(_Settings):
@@ -118,7 +122,7 @@ class Stage(_Settings):
     @property
     def invents(self) -> bool:
         """For a drawing network, whether its invented luma learns too."""
-        return not {"restraint", "lines"}.isdisjoint(self.weights)
+        return not INVENTION_LOSSES.isdisjoint(self.weights)
 
     def random_scale(self, default: float, random: np.random.Generator) -> float:
         return float(np.exp(random.uniform(*np.log(sorted(self.scales))))) if self.scales else default
@@ -147,6 +151,8 @@ class Stage(_Settings):
             yield f"this {self.trains} has no {unknown[0]} loss"
         if "fraying" in self.weights and self.trains != "fuser":
             yield "only a fuser has the fraying loss"
+        if "adversarial" in self.weights and network.kind == "drawing" and not draws:
+            yield "a drawing model's critic judges its upscaler, so leave out this adversarial loss"
         if "degradation" in self.weights and "shrinker" not in trained:
             yield "the degradation loss needs a shrinker stage before it"
         if self.trains == "shrinker" and set(self.weights) != {"reconstruction"}:
@@ -192,6 +198,10 @@ class Recipe(_Settings):
     def _check(self) -> Self:
         require(self.schedule, "every stage has 0 epochs")
         require(self.network.kind != "features" or not self.prior.swatches, "a features model has no prior")
+        require(
+            self.network.kind == "drawing" or not self.network.integers,
+            "only a drawing model runs in integers",
+        )
         trained: set[str] = set()
         for name, stage in self.schedule:
             for fault in stage.faults(self.network, trained):

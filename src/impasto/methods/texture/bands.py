@@ -11,7 +11,7 @@ from impasto.methods.texture.enlargement import Enlargement
 from impasto.methods.texture.model import Controls, Model, Painted, setting
 from impasto.methods.texture.patches import Levels, Patching
 from impasto.methods.texture.screening import shows_paint
-from impasto.methods.texture.style import Laying
+from impasto.methods.texture.style import Laying, Style
 from impasto.raster.edges import steepened
 from impasto.raster.opencv import cv2
 from impasto.raster.planes import LUMA_CHROMA, Plane, Planes, as_grey, as_luma_chroma
@@ -19,9 +19,6 @@ from impasto.raster.region import Region
 from impasto.raster.resample import doubled, resize, shrink_cells
 from impasto.raster.wear import Wear
 
-HEADROOM = 0.07  # Nearer than this to black, texture fades: half of it would be cut off, and so add light.
-LEAST_CONTOUR = 0.0005  # Luma to a pixel. A plain picture has no drawing, however its slopes rank.
-LEAST_STEP = 0.03  # Luma across four pixels. A fainter edge is part of the paint.
 FROM_CHROMA = np.linalg.inv(LUMA_CHROMA)[:, 1:]
 REPAIRED_SCALE = 4  # From this factor on, wear is repaired in full.
 HALVING_SCALE = 7  # From this factor on, the drawing has no detail that half size would lose.
@@ -37,33 +34,33 @@ def _despeckled(luma: Plane, amount: float) -> Plane:
     return limit * np.tanh(luma / limit)
 
 
-def _steep(enlargement: Enlargement, share: float) -> float:
-    """The slope from which the steepest `share` of a picture starts."""
-    return max(enlargement.slopes[int((1 - share) * len(enlargement.slopes))], LEAST_CONTOUR)
+def _steep(enlargement: Enlargement, style: Style) -> float:
+    """The slope from which a picture's contours start."""
+    share = style.worn_contours if enlargement.wear else style.contours
+    return max(enlargement.slopes[int((1 - share) * len(enlargement.slopes))], style.least_slope)
 
 
-def _evenly_fused(drawing: Planes, chroma: Planes, strength: float, steep: float, left: float) -> Planes:
+def _evenly_fused(drawing: Planes, chroma: Planes, strength: float, steep: float, style: Style) -> Planes:
     """In place of the fuser's answer: one gain for all, eased off on contours so as not to fray them."""
     step = cv2.morphologyEx(as_grey(drawing)[0], cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
-    contour = np.square(np.square(step * np.float32(1 / max(6 * steep, LEAST_STEP))))
+    contour = np.square(np.square(step * np.float32(1 / max(6 * steep, style.least_step))))
     fused = np.empty((4, *contour.shape), np.float32)
     np.matmul(np.float32(strength) * FROM_CHROMA, chroma.swapaxes(0, 1), out=fused[:3].swapaxes(0, 1))
     fused[:3] += drawing
-    np.divide(strength * (1 + left * contour), 1 + contour, out=fused[3])
+    np.divide(strength * (1 + style.on_contours * contour), 1 + contour, out=fused[3])
     return fused
 
 
-def fuser_settings(strength: float, enlargement: Enlargement, share: float, *, builtin: bool) -> Planes:
-    """`share` is how much of the picture, from the steepest down, counts as its drawing."""
-    steep = _steep(enlargement, share)
+def fuser_settings(strength: float, enlargement: Enlargement, style: Style, *, builtin: bool) -> Planes:
+    steep = _steep(enlargement, style)
     return setting(
         strength, np.log2(np.clip(enlargement.scale, 4, 20)), builtin, enlargement.wear.compression, steep
     )
 
 
-def _keep_dark(fused: Planes, drawing: Planes) -> None:
-    """Fade what the fuser adds to a drawing where that is nearly black."""
-    if (room := as_grey(drawing) / HEADROOM).min() < 1:
+def _keep_in_range(fused: Planes, drawing: Planes, headroom: float) -> None:
+    """Fade what the fuser adds to a drawing where that is nearly black or white."""
+    if (room := (0.5 - np.abs(as_grey(drawing) - 0.5)) / headroom).min() < 1:
         fused[:3] -= drawing
         fused *= room.clip(0, 1)
         fused[:3] += drawing
@@ -121,54 +118,50 @@ class BandModel(Model):
         style, wear = self.style, enlargement.wear
         strength = controls.texture * style.laying(surface).strength * (style.worn_strength if wear else 1)
         halved = self.drawing(enlargement, region.cells(2), 2, controls)
-        share = style.worn_contours if wear else style.contours
         if style.laying(surface).fused:
-            settings = fuser_settings(strength, enlargement, share, builtin=bool(surface))
+            settings = fuser_settings(strength, enlargement, style, builtin=bool(surface))
             fused = self.networks["fuser"](halved, *texture, settings)
         else:
-            fused = _evenly_fused(halved, texture[1], strength, _steep(enlargement, share), style.on_contours)
-        _keep_dark(fused, halved)
+            fused = _evenly_fused(halved, texture[1], strength, _steep(enlargement, style), style)
+        _keep_in_range(fused, halved, style.headroom)
         planes = compose(fused, texture[0])
         if enlargement.scale >= HALVING_SCALE:
-            return Painted(
-                planes, partial(self._source, enlargement, controls, halved, region, 2), texture[0]
-            )
+            return Painted(planes, partial(self._source, enlargement, halved, region, 2), texture[0])
         whole = self.drawing(enlargement, region, 1, controls)
         planes += whole
         planes -= doubled(halved)
-        return Painted(planes, partial(self._source, enlargement, controls, whole, region, 1), texture[0])
+        return Painted(planes, partial(self._source, enlargement, whole, region, 1), texture[0])
 
     def plain(self, enlargement: Enlargement, region: Region, controls: Controls) -> Painted:
         controls, cell = controls._replace(texture=0), 1 if enlargement.scale < HALVING_SCALE else 2
         drawing = self.drawing(enlargement, region.cells(cell), cell, controls)
-        source = partial(self._source, enlargement, controls, drawing, region, cell)
+        source = partial(self._source, enlargement, drawing, region, cell)
         return Painted(drawing if cell == 1 else doubled(drawing), source)
 
+    @staticmethod
     def _source(
-        self,
-        enlargement: Enlargement,
-        controls: Controls,
-        drawing: Planes,
-        window: Region,
-        cell: int,
-        region: Region,
+        enlargement: Enlargement, drawing: Planes, window: Region, cell: int, region: Region
     ) -> Planes:
         """A region of the input without its wear, given the `drawing` over a window of the output."""
         given = enlargement.given(region)
         if not enlargement.wear:
             return given
-        # With its edges steepened, or projection would take some of that back and leave rings.
+        # As it is shown, or projection would take some of its sharpness back and leave rings.
         repaired = shrink_cells(
             drawing, window.cells(cell), cell, enlargement.size, enlargement.source_size, region
         )
-        if invention := controls.texture * self.style.invention:
-            repaired -= invention * enlargement.shrunk_invention(region)
         # A repair is a guess, and is worth less the less the wear is magnified.
         return given + min(math.log(enlargement.scale, REPAIRED_SCALE), 1) * (repaired - given)
 
     def drawing(self, enlargement: Enlargement, region: Region, cell: int, controls: Controls) -> Planes:
         """The drawing as it is shown, with one sample per `cell` output pixels."""
-        style, read = self.style, partial(enlargement.drawing, cell=cell)
+        style = self.style
+        invention = min(controls.texture, 1) * style.invention  # More than it has learned would be halos.
         sigma = max(style.edge_width * enlargement.scale / cell, LEAST_SIGMA)
         amount = controls.sharpen * (style.worn_steepening if enlargement.wear else style.steepening)
-        return steepened(read, region, sigma, amount, controls.texture * style.invention, style.overshoot)
+
+        def read(part: Region) -> Planes:
+            planes = enlargement.drawing(part, cell, depth=4 if invention else 3)
+            return planes[:3] + invention * planes[3] if len(planes) == 4 else planes
+
+        return steepened(read, region, sigma, amount, style.faint_edge)

@@ -88,12 +88,6 @@ class Enlargement:
     def bicubic(self, region: Region) -> Planes:
         return resample(self.given, self.source_size, self.size, region)
 
-    def shrunk_invention(self, region: Region) -> Planes | float:
-        """What the upscaler's fourth plane, if it has one, adds to a region of the input."""
-        read = partial(self._upscaled.read, channels=slice(3, None))
-        planes = resample(read, self._upscaled.size, self.source_size, region)
-        return planes if len(planes) else 0
-
     def drawing(self, region: Region, cell: int = 1, depth: int | None = None) -> Planes:
         """The upscaler's result, or its first `depth` planes, with one sample per `cell` output pixels."""
         read = partial(self._upscaled.read, channels=slice(depth))

@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 MAX_VALUE = 8
-HEAVY = 0.8  # The compression of a JPEG of quality 68.
-MOST_TOLD = 2.5  # No upscaler has learned from more.
+MOST_TOLD = 2.5  # The compression of a JPEG of quality 8. No upscaler has learned from more.
 
 
 @dataclass(frozen=True)
@@ -34,23 +33,31 @@ class Laying:
 class Style:
     invention: float
     """How much of the luma that the upscaler invents is added, at full strength."""
-    overshoot: float
-    """How far that may take faint detail beyond the range of the luma around it."""
     steepening: float
     """The amount by which edges are sharpened, by default."""
     worn_steepening: float
     """The same for a worn picture, whose edges the upscaler is less sure of and so draws softer."""
     edge_width: float
     """The σ of that sharpening, in input pixels."""
+    faint_edge: float
+    """An edge of this height is steepened half as much, so that soft forms stay soft."""
     overstatement: float
     """The upscaler is told that compression is this many times what was found."""
+    heavy: float
+    """The compression from which on it counts as heavy."""
     deblocking: float
     """Heavy compression is overstated further by this much, since an enlarged block shows more than blur."""
     contours: float
     """The steepest share of a picture, which coarse texture is kept off so as not to fray it."""
     worn_contours: float
+    least_slope: float
+    """The least luma to a pixel that makes a contour. A plain picture has none, however its slopes rank."""
+    least_step: float
+    """The same across four pixels, where there is no fuser. A fainter edge is part of the paint."""
     on_contours: float
     """The share of texture that is left on those contours, where there is no fuser to decide."""
+    headroom: float
+    """Nearer than this to black or white, texture fades: half of it would be cut off, and look like dirt."""
     worn_strength: float
     """A factor on the texture's strength, for a worn picture."""
     worn_chroma: float
@@ -62,7 +69,7 @@ class Style:
     def told(self, compression: float) -> float:
         """The compression that the upscaler is to undo, for that which was found."""
         return min(
-            compression * (self.overstatement + self.deblocking * max(compression - HEAVY, 0)), MOST_TOLD
+            compression * (self.overstatement + self.deblocking * max(compression - self.heavy, 0)), MOST_TOLD
         )
 
     def laying(self, surface: str | None) -> Laying:
@@ -89,15 +96,19 @@ _AS_MATCHED = Laying(
 )
 FORMAT_1_STYLE = Style(
     invention=0,
-    overshoot=0,
     steepening=0,
     worn_steepening=0,
     edge_width=0.3,
+    faint_edge=0.08,
     overstatement=1.25,
+    heavy=0.8,
     deblocking=0,
     contours=0.08,
     worn_contours=0.2,
+    least_slope=0.0005,
+    least_step=0.03,
     on_contours=1,
+    headroom=0.07,
     worn_strength=1.05,
     worn_chroma=1.2,
     reference=_AS_MATCHED,
