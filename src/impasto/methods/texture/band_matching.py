@@ -65,7 +65,7 @@ def _surface_share(
     """
     least = cv2.erode(cv2.blur(activity, (5, 5)), np.ones((side, side), np.uint8), anchor=(0, 0))
     calm = least[: 1 - side : step, : 1 - side : step, None]
-    most = (calm + 1e-5) / (laying.flattening + 1e-9)
+    most = ((calm - laying.noise).clip(min=0) + 1e-5) / (laying.flattening + 1e-9)
     return np.minimum(np.minimum(most, laying.roughest) / (means + 1e-9), 1)
 
 

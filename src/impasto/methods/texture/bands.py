@@ -14,7 +14,7 @@ from impasto.methods.texture.screening import shows_paint
 from impasto.methods.texture.style import Laying, Style
 from impasto.raster.edges import steepened
 from impasto.raster.opencv import cv2
-from impasto.raster.planes import LUMA_CHROMA, Plane, Planes, as_grey, as_luma_chroma
+from impasto.raster.planes import LUMA_CHROMA, Plane, Planes, as_grey, as_luma_chroma, size_of
 from impasto.raster.region import Region
 from impasto.raster.resample import doubled, resize, shrink_cells
 from impasto.raster.wear import Wear
@@ -24,6 +24,12 @@ REPAIRED_SCALE = 4  # From this factor on, wear is repaired in full.
 HALVING_SCALE = 7  # From this factor on, the drawing has no detail that half size would lose.
 SPECK_BERTH = 33  # The side of the square of pixels that a speck stands out from.
 LEAST_SIGMA = 0.6  # Samples. A narrower Gaussian hardly reaches their neighbours.
+
+
+def _finer(planes: Planes, factor: float) -> Planes:
+    """What shrinking by a factor would lose."""
+    size = size_of(planes)
+    return planes - resize(resize(planes, size.shrunk(factor)), size)
 
 
 def _despeckled(luma: Plane, amount: float) -> Plane:
@@ -97,8 +103,11 @@ class BandModel(Model):
 
     def texture(self, reference: Planes, blurred: Enlargement, laying: Laying) -> Levels:
         lost = as_luma_chroma(reference - blurred.drawing(blurred.size.region, depth=3))
-        chroma = resize(lost[1:], blurred.size.region.cells(2).size)
-        luma = _despeckled(lost[0], laying.despeckling)
+        luma, chroma = lost[:1], resize(lost[1:], blurred.size.region.cells(2).size)
+        if laying.coarsest and blurred.scale > laying.coarsest:
+            # Chroma is at half size, and loses somewhat more, since its patches show sooner.
+            luma, chroma = _finer(luma, laying.coarsest), _finer(chroma, laying.coarsest / 3)
+        luma = _despeckled(luma[0], laying.despeckling)
         return luma[None], laying.chroma * (self.style.worn_chroma if blurred.wear else 1) * chroma
 
     def screen(self, guide: Planes, texture: Levels, patching: Patching) -> NDArray[np.bool]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-MAX_VALUE = 8
+MAX_VALUE = 32
 MOST_TOLD = 2.5  # The compression of a JPEG of quality 8. No upscaler has learned from more.
 
 
@@ -17,10 +17,14 @@ class Laying:
     """The share of its colour that is kept. It was made for other colours, and can show as speckle."""
     despeckling: float
     """Luma is softly limited to 1 / this times its local strength, since lone specks look like dust."""
+    coarsest: float
+    """It holds only what this factor would lose, since anything coarser shows as patchwork. 0 is no limit."""
     fused: bool
     """Whether the fuser sets its gains. Without it the gain is even, and only eased off on contours."""
     flattening: float
     """A patch counts as at most 1 / this times as rough as its calmest spot. At 0, edges count in full."""
+    noise: float
+    """So much of that spot's fine detail is put down to rounding, and to what compression leaves by edges."""
     evenness: float
     """From 0 to 1: how far each patch is brought to the strength that is usual for paint as rough."""
     smoothest: float
@@ -92,7 +96,16 @@ def _checked(numbers: Mapping[str, Any]) -> Mapping[str, Any]:
 
 
 _AS_MATCHED = Laying(
-    strength=1, chroma=0.65, despeckling=0, fused=True, flattening=0, evenness=0, smoothest=0, roughest=1
+    strength=1,
+    chroma=0.65,
+    despeckling=0,
+    coarsest=0,
+    fused=True,
+    flattening=0,
+    noise=0,
+    evenness=0,
+    smoothest=0,
+    roughest=1,
 )
 FORMAT_1_STYLE = Style(
     invention=0,
