@@ -4,7 +4,7 @@ import struct
 import numpy as np
 import pytest
 import pyvips
-from helpers import consistency, decibels, fine_band, largest_gap, load, reference, save, small
+from helpers import consistency, decibels, largest_gap, load, reference, save, small
 from PIL import Image, ImageCms
 from PIL.PngImagePlugin import PngInfo
 
@@ -90,11 +90,10 @@ def test_lab(enlarge, here):
 
 def test_references_are_brought_to_the_inputs_colours(here):
     wide = ImageCms.profileToProfile(Image.fromarray(reference()), SRGB, io.BytesIO(PROPHOTO))
-    grain = [
-        fine_band(impasto.upscale(small(), 8, [each])[..., :1]).std()
-        for each in (reference(), wide, np.asarray(wide))
-    ]
-    assert abs(grain[1] - grain[0]) < abs(grain[2] - grain[0]) / 3
+    right, tagged, untagged = (
+        impasto.upscale(small(), 8, [each]).astype(float) for each in (reference(), wide, np.asarray(wide))
+    )
+    assert np.abs(tagged - right).mean() < np.abs(untagged - right).mean() / 3
 
 
 def test_tiles_are_converted_to_srgb(here):

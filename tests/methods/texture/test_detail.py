@@ -53,7 +53,8 @@ def test_its_border_does_not_show(monkeypatch):
     assert 0.75 * grain[120:190].mean() < grain[190:230].min() < grain[190:230].max() < 1.3
     monkeypatch.setattr(Detail, "lay", lambda *_: None)
     invented = grain_by_column(map(enlarged, range(4)))
-    assert (grain / invented)[190:230].min() > 0.93
+    # No column is smoother than both of the grains that meet there. The truth's is 1.
+    assert (grain / np.minimum(invented, 1))[190:230].min() > 0.93
 
 
 def test_a_frame_and_a_label_on_the_photograph_stay_out():
