@@ -89,6 +89,13 @@ def test_most_slight_damage_that_would_show_is_refused_or_named(here):
     assert outcomes["missed"] < outcomes.total() / 2
 
 
+def test_sound_jpegs_of_any_size_get_no_notice(here):
+    random = np.random.default_rng(0)
+    for width, height, quality in random.integers(60, (300, 300, 96), (60, 3)).tolist():
+        path = save(here / "a.jpg", painting()[:height, :width], quality=quality)
+        assert not open_scan(path).notices
+
+
 def test_a_progressive_jpeg_that_stops_between_scans_is_refused(here):
     content = save(here / "a.jpg", progressive=True).read_bytes()
     (here / "a.jpg").write_bytes(content[: content.rindex(b"\xff\xc4")])
