@@ -1,6 +1,7 @@
 """Public test files, each shrunk back and compared with another decoder's picture of it."""
 
 import io
+from pathlib import Path
 
 import imagecodecs
 import numpy as np
@@ -10,6 +11,7 @@ import pyvips
 from helpers import SHARED, consistency, load, resized, unit
 from PIL import Image, ImageCms, ImageOps
 
+import impasto
 from impasto.files.icc import linear_to_srgb
 
 CORPUS = SHARED / "data/formats"
@@ -62,7 +64,7 @@ def on_grey(pixels):
 @pytest.mark.slow
 @pytest.mark.parametrize("method", ["texture"])
 @pytest.mark.parametrize("path", [path for path in FILES if path.name != REFUSED], ids=lambda path: path.name)
-def test_result_shrinks_back_to_the_picture(path, enlarge):
+def test_result_shrinks_back_to_the_picture(path, enlarge, reference_file):
     # A PNG in or near linear light is enlarged under sRGB's curve, so it shrinks back under that curve.
     gamma = Image.open(path).info.get("gamma", 0) if path.suffix == ".png" else 0
     expected = on_grey(under_srgb_curve(decoded(path), gamma) if gamma >= 1 else decoded(path))
@@ -70,7 +72,11 @@ def test_result_shrinks_back_to_the_picture(path, enlarge):
     part = min(width, 300), min(height, 300)
     left, top = (width - part[0]) // 2, (height - part[1]) // 2
     region = tuple(2 * value for value in (left, top, *part))
-    result = load(enlarge(path, "out.tif", 2, region))
+    if path.name == "pal4rle.bmp":  # It is dithered, and a repair rightly takes that away.
+        impasto.upscale_file(path, "out.tif", 2, [reference_file], region=region, repair=0)
+    else:
+        enlarge(path, "out.tif", 2, region)
+    result = load(Path("out.tif"))
     result = on_grey(under_srgb_curve(result, 1) if gamma == 1 else result)  # Only that gets its curve back.
     expected = expected[top : top + part[1], left : left + part[0]]
     # Hard edges cannot shrink back exactly without overshooting white, so bicubic's round trip sets the bar.

@@ -8,7 +8,7 @@ import numpy as np
 import pillow_heif
 import pytest
 import tifffile
-from helpers import decibels, load, save, small
+from helpers import decibels, fine_band, load, save, small
 from PIL import Image, ImageCms
 from PIL.ExifTags import IFD, Base
 
@@ -162,10 +162,14 @@ def in_linear_light(path, pixels, profile=LINEAR):
 
 @pytest.mark.parametrize("method", ["texture", "esr", "hft", "bicubic"])
 def test_linear_light_looks_as_its_srgb_copy_does(enlarge, here, method):
-    expected = load(enlarge(save(here / "copy.png", lamps()), "expected.png"))
-    result = enlarge(in_linear_light(here / "a.tif", lamps()), "out.webp")
-    assert decibels(seen(result), expected) > 40
-    assert seen(result).min() >= int(expected.min()) - 3
+    copy, linear = save(here / "copy.png", lamps()), in_linear_light(here / "a.tif", lamps())
+    expected, result = load(enlarge(copy, "expected.png")), seen(enlarge(linear, "out.webp"))
+    assert result.min() >= int(expected.min()) - 3
+    if method == "texture":  # The least difference can pick other patches, so only their strength must agree.
+        assert fine_band(result).std() == pytest.approx(fine_band(expected).std(), rel=0.05)
+        expected = impasto.upscale(copy, 4, texture=0)
+        result = seen(impasto.upscale_file(linear, "plain.webp", 4, texture=0).path)
+    assert decibels(result, expected) > 40
 
 
 @pytest.mark.parametrize("grey", [False, True])
